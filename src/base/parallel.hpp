@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <exception>
+#include <thread>
+#include <vector>
+
+namespace statsreduce {
+
+/// The CPUs that this process may use. `hardware_concurrency` would ignore a launcher's binding.
+inline unsigned available_cpus() {
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) return std::max(1U, std::thread::hardware_concurrency());
+  return static_cast<unsigned>(CPU_COUNT(&cpus));
+}
+
+/// Runs `work(0)` to `work(count - 1)`, each on its own thread, and rethrows the first one's exception.
+template <class Work>
+void in_parallel(std::size_t count, const Work& work) {
+  std::vector<std::exception_ptr> errors(count);
+  const auto guarded = [&](std::size_t index) {
+    try {
+      work(index);
+    } catch (...) {
+      errors[index] = std::current_exception();
+    }
+  };
+  {
+    std::vector<std::jthread> threads;
+    for (std::size_t index = 1; index < count; ++index) threads.emplace_back(guarded, index);
+    if (count > 0) guarded(0);
+  }
+  for (const auto& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+}  // namespace statsreduce

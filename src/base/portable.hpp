@@ -1,0 +1,143 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <map>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+// Two archives for the `serialize` members that Boost.Serialization uses on the wire. Boost's own binary archives
+// change with its version and the platform, and trust their input; a stored file can afford neither.
+// Integers and sizes are LEB128, doubles are little-endian IEEE 754, and a container is its size and its items.
+
+namespace statsreduce {
+
+class PortableWriter {
+ public:
+  using is_loading = std::false_type;
+
+  /// `emit` gets the bytes in order, in large parts.
+  explicit PortableWriter(std::function<void(std::string_view)> emit) : emit_(std::move(emit)) {}
+  void finish() {
+    emit_(buffer_);
+    buffer_.clear();
+  }
+
+  template <class T>
+  PortableWriter& operator&(const T& value) {
+    if constexpr (std::is_same_v<T, double>) {
+      const auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
+      buffer_.append(bytes.data(), bytes.size());
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      auto bits = static_cast<std::uint64_t>(value);
+      for (; bits >= 0x80; bits >>= 7) buffer_ += static_cast<char>(bits | 0x80);
+      buffer_ += static_cast<char>(bits);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      *this& value.size();
+      if (value.size() < kPart) {
+        buffer_ += value;
+      } else {
+        finish();
+        emit_(value);
+      }
+    } else if constexpr (requires { value.first, value.second; }) {
+      *this& value.first& value.second;
+    } else if constexpr (requires { value.begin(); }) {
+      *this& value.size();
+      for (const auto& item : value) *this& item;
+    } else {
+      const_cast<T&>(value).serialize(*this, 0);  // one member serves reading and writing
+      if (buffer_.size() >= kPart) finish();
+    }
+    return *this;
+  }
+
+ private:
+  static_assert(std::endian::native == std::endian::little);
+  static constexpr std::size_t kPart = 1 << 18;
+  std::function<void(std::string_view)> emit_;
+  std::string buffer_;
+};
+
+class MalformedArchive : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class PortableReader {
+ public:
+  using is_loading = std::true_type;
+
+  explicit PortableReader(std::string_view bytes) : rest_(bytes) {}
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+
+  template <class T>
+  PortableReader& operator&(T& value) {
+    if constexpr (std::is_same_v<T, double>) {
+      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      value = static_cast<T>(integer());
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      value = take(integer());
+    } else if constexpr (requires { value.first, value.second; }) {
+      *this& value.first& value.second;
+    } else if constexpr (requires { value.begin(); }) {
+      if (++depth_ > kDeepest) throw MalformedArchive("it nests too deeply");
+      value.clear();
+      // Items are added as they are read, so a wrong size cannot ask for memory that the file does not justify.
+      for (std::uint64_t left = integer(); left > 0; --left) read_item(value);
+      --depth_;
+    } else {
+      value.serialize(*this, 0);
+    }
+    return *this;
+  }
+
+ private:
+  static constexpr int kDeepest = 8192;
+
+  template <class Container>
+  void read_item(Container& container) {
+    if constexpr (requires { container.emplace_back(); }) {
+      *this& container.emplace_back();
+    } else {
+      typename Container::key_type key{};
+      *this& key;
+      if constexpr (requires { typename Container::mapped_type; }) {
+        *this& container.try_emplace(container.end(), std::move(key))->second;
+      } else {
+        container.insert(container.end(), std::move(key));
+      }
+    }
+  }
+
+  std::string_view take(std::uint64_t bytes) {
+    if (bytes > rest_.size()) throw MalformedArchive("it ends too soon");
+    const std::string_view taken = rest_.substr(0, bytes);
+    rest_.remove_prefix(bytes);
+    return taken;
+  }
+
+  std::uint64_t integer() {
+    std::uint64_t value = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+      const auto byte = static_cast<std::uint8_t>(take(1).front());
+      value |= std::uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) return value;
+    }
+    throw MalformedArchive("a number is too long");
+  }
+
+  std::string_view rest_;
+  int depth_ = 0;
+};
+
+}  // namespace statsreduce

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "cluster/transport.hpp"
+
+namespace statsreduce {
+
+class LaunchedTransport : public Transport {
+ public:
+  /// Ends the whole job with this exit status.
+  [[noreturn]] virtual void abort(int status) = 0;
+};
+
+/// Whether mpirun, or srun with PMIx, started this process.
+bool under_launcher();
+
+/// Starts MPI, for as long as the transport lives.
+std::unique_ptr<LaunchedTransport> start_mpi();
+
+}  // namespace statsreduce

@@ -1,0 +1,236 @@
+#include "cluster/roster.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <numeric>
+#include <set>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "cluster/gather.hpp"
+
+namespace statsreduce {
+namespace {
+
+RankInfo describe_rank(const Topology& topology, const Transport& transport) {
+  RankInfo rank{transport.host(), {}, available_cpus(), {}};
+  cpu_set_t mask{};
+  sched_getaffinity(0, sizeof mask, &mask);
+  rank.cpus.assign(reinterpret_cast<const char*>(&mask), sizeof mask);
+  const auto listed =
+      std::ranges::find_if(topology.switches, [&](const auto& node) { return same_host(node.first, rank.host); });
+  if (listed != topology.switches.end()) {
+    rank.address = listed->second;
+  } else if (const char* slurm = std::getenv("SLURM_TOPOLOGY_ADDR"); slurm != nullptr && *slurm != '\0') {
+    for (const std::string_view part : split(slurm, '.')) rank.address.emplace_back(part);
+    if (!rank.address.empty()) rank.address.pop_back();
+  }
+  rank.address.push_back(rank.host);
+  return rank;
+}
+
+/// Ranks that are not bound share their host's CPUs. Slurm may also grant fewer than it lets us see.
+void share_cpus(std::vector<RankInfo>& ranks, unsigned threads) {
+  std::map<std::string, unsigned> sharing;
+  for (const RankInfo& rank : ranks) ++sharing[rank.host + rank.cpus];
+  for (RankInfo& rank : ranks)
+    rank.threads = threads > 0 ? threads : std::max(1U, rank.threads / sharing[rank.host + rank.cpus]);
+}
+
+unsigned granted_by_slurm() {
+  const char* granted = std::getenv("SLURM_CPUS_PER_TASK");
+  return granted != nullptr ? static_cast<unsigned>(std::strtoul(granted, nullptr, 10)) : 0;
+}
+
+std::vector<std::size_t> ranks_on(const Roster& roster, std::string_view host) {
+  std::vector<std::size_t> found;
+  for (std::size_t rank = 0; rank < roster.ranks.size(); ++rank) {
+    if (host.empty() || same_host(roster.ranks[rank].host, host)) found.push_back(rank);
+  }
+  return found;
+}
+
+/// Sites take ranks in pre-order, and neighbours share one when there are too few. A site on a named host takes that
+/// host's least busy rank instead.
+void choose_leaders(const Topology& topology, Roster& roster) {
+  const std::size_t sites = topology.sites.size();
+  std::vector<std::size_t> led(roster.ranks.size());
+  roster.sites.resize(sites);
+  for (std::size_t site = 0; site < sites; ++site) {
+    std::size_t leader = site * std::min(roster.ranks.size(), sites) / sites;
+    if (const std::string& host = topology.sites[site].host; !host.empty()) {
+      const std::vector<std::size_t> there = ranks_on(roster, host);
+      if (there.empty()) {
+        std::set<std::string> hosts;
+        for (const RankInfo& rank : roster.ranks) hosts.insert(rank.host);
+        fail(Fault::usage, "the topology has shards on the host {}, but no rank runs there; ranks run on {}",
+             quote(host), fmt::join(hosts, ", "));
+      }
+      leader =
+          *std::ranges::min_element(there, {}, [&](std::size_t rank) { return std::pair(led[rank], rank != leader); });
+    }
+    ++led[leader];
+    roster.sites[site].team = {leader};
+  }
+}
+
+/// What this rank lists of one name: its own files, its host's if it is first there, or the shared ones if it is rank
+/// 0.
+std::vector<ListedInput> list_own(const Site& site, const ShardName& name, const Roster& roster, std::size_t leader,
+                                  std::size_t rank, bool one_site) {
+  const std::string& host = roster.ranks[rank].host;
+  std::string pattern = name.pattern;
+  std::vector<std::size_t> readers;
+  if (name.per_rank()) {
+    RE2::GlobalReplace(&pattern, "\\{rank\\}", std::to_string(rank));
+    if (!one_site && rank != leader) return {};
+    readers = {rank};
+  } else if (name.local || !site.host.empty()) {
+    readers = ranks_on(roster, host);
+    if (rank != (name.local ? readers.front() : leader)) return {};
+  } else if (rank != 0) {
+    return {};
+  }
+  std::vector<ListedInput> listed;
+  for (Input& input : list_inputs(pattern)) {
+    if (!input.regular && readers.empty()) {
+      if (leader != 0) fail(Fault::usage, "{}: only the root site can read a pipe", pattern);
+      readers = {0};
+    }
+    if (name.local || !site.host.empty()) input.canonical = (name.local ? host : site.host) + ':' + input.canonical;
+    listed.push_back({std::move(input), readers});
+  }
+  // A host may have nothing under a local name, as long as some host has.
+  if (listed.empty() && !(name.local && one_site)) {
+    if (name.place.empty()) fail(Fault::input, "{}: there is no such file, or the folder is empty", pattern);
+    fail(Fault::usage, "{}: the shard {} does not exist{}", name.place, pattern,
+         site.host.empty() ? "" : " on " + site.host);
+  }
+  return listed;
+}
+
+void list_shards(const Topology& topology, Roster& roster, Transport& transport) {
+  using Listing = std::map<std::pair<std::size_t, std::size_t>, std::vector<ListedInput>>;  // by site and name
+  Listing own;
+  agree(transport, [&] {
+    for (std::size_t site = 0; site < topology.sites.size(); ++site) {
+      for (std::size_t name = 0; name < topology.sites[site].shards.size(); ++name) {
+        auto listed = list_own(topology.sites[site], topology.sites[site].shards[name], roster,
+                               roster.sites[site].team.front(), transport.rank(), topology.sites.size() == 1);
+        if (!listed.empty()) own[{site, name}] = std::move(listed);
+      }
+    }
+  });
+  std::vector<Listing> listings = gather(transport, std::move(own));
+  agree(transport, [&] {
+    std::set<std::pair<std::size_t, std::size_t>> matched;
+    std::unordered_map<std::string, std::string> named;
+    for (Listing& listing : listings) {
+      for (auto& [where, inputs] : listing) {
+        matched.insert(where);
+        const std::string& place = topology.sites[where.first].shards[where.second].place;
+        for (ListedInput& listed : inputs) {
+          if (const auto [first, added] = named.try_emplace(listed.input.canonical, listed.input.path); !added) {
+            fail(Fault::usage, "{}the shard {} is named twice{}, and would be counted twice",
+                 place.empty() ? "" : place + ": ", listed.input.path,
+                 first->second == listed.input.path ? "" : " (also as " + first->second + ")");
+          }
+          roster.sites[where.first].inputs.push_back(std::move(listed));
+        }
+      }
+    }
+    for (std::size_t name = 0; name < topology.sites.front().shards.size(); ++name) {
+      if (!matched.contains({0, name}))
+        fail(Fault::input, "{}: no host has such a file", topology.sites.front().shards[name].pattern);
+    }
+  });
+}
+
+/// Each spare rank joins the site that has the most to read for each of its ranks.
+void add_spare_ranks(const Topology& topology, Roster& roster) {
+  std::vector<int> teams_of(roster.ranks.size(), -1);  // -1 for a spare rank
+  std::vector<double> cost;
+  for (const SiteRoster& site : roster.sites) {
+    teams_of[site.team.front()] = 0;
+    cost.push_back(std::accumulate(site.inputs.begin(), site.inputs.end(), 1.0,
+                                   [](double sum, const ListedInput& listed) { return sum + cost_of(listed.input); }));
+  }
+  for (std::size_t rank = 0; rank < roster.ranks.size(); ++rank) {
+    if (teams_of[rank] >= 0) continue;
+    const auto need = [&](std::size_t site) {
+      const std::vector<std::size_t>& team = roster.sites[site].team;
+      const std::string& host = topology.sites[site].host;
+      const bool can_join = (host.empty() || same_host(host, roster.ranks[rank].host)) &&
+                            (team.size() > 1 || teams_of[team.front()] == 0);
+      return can_join ? cost[site] / static_cast<double>(team.size()) : 0;
+    };
+    std::size_t neediest = 0;
+    for (std::size_t site = 1; site < roster.sites.size(); ++site) {
+      if (need(site) > need(neediest)) neediest = site;
+    }
+    if (need(neediest) == 0) continue;
+    roster.sites[neediest].team.push_back(rank);
+    teams_of[roster.sites[neediest].team.front()] = 1;
+  }
+}
+
+/// Joins `members`, which agree on the first `level` parts of their addresses, under the first of them.
+void join(const std::vector<const RankInfo*>& ranks, const std::vector<std::size_t>& members, std::size_t level,
+          std::vector<std::vector<std::size_t>>& senders) {
+  std::map<std::string_view, std::vector<std::size_t>> groups;
+  std::vector<std::size_t> heads;
+  for (const std::size_t member : members) {
+    const std::vector<std::string>& address = ranks[member]->address;
+    if (level < address.size()) groups[address[level]].push_back(member);
+    if (level >= address.size() || groups[address[level]].size() == 1) heads.push_back(member);
+  }
+  for (const auto& [name, group] : groups) join(ranks, group, level + 1, senders);
+  for (std::size_t stride = 1; stride < heads.size(); stride *= 2) {
+    for (std::size_t i = 0; i + stride < heads.size(); i += 2 * stride) senders[heads[i]].push_back(heads[i + stride]);
+  }
+}
+
+}  // namespace
+
+double cost_of(const Input& input) {
+  constexpr double per_file = 20000;
+  const auto packed_as = [&](std::string_view ending) { return input.path.ends_with(ending); };
+  double factor = 1;
+  if (packed_as(".gz") || packed_as(".tgz") || packed_as(".zst") || packed_as(".zip")) factor = 15;
+  if (packed_as(".xz")) factor = 100;
+  if (packed_as(".bz2")) factor = 300;
+  return per_file + factor * static_cast<double>(input.bytes);
+}
+
+Roster call_roll(const Topology& topology, unsigned threads, Transport& transport) {
+  Roster roster;
+  roster.ranks = gather(transport, describe_rank(topology, transport));
+  share_cpus(roster.ranks, threads);
+  if (const unsigned granted = gather(transport, granted_by_slurm()).front(); granted > 0 && threads == 0) {
+    for (RankInfo& rank : roster.ranks) rank.threads = std::min(rank.threads, granted);
+  }
+  agree(transport, [&] { choose_leaders(topology, roster); });
+  list_shards(topology, roster, transport);
+  add_spare_ranks(topology, roster);
+  return roster;
+}
+
+std::vector<std::vector<std::size_t>> team_tree(const Roster& roster, const std::vector<std::size_t>& team,
+                                                bool linear) {
+  std::vector<std::vector<std::size_t>> senders(team.size());
+  if (linear) {
+    // The first member is the middle; odd members form one arm and even members the other.
+    for (std::size_t member = 1; member < team.size(); ++member) senders[member > 2 ? member - 2 : 0].push_back(member);
+    return senders;
+  }
+  std::vector<const RankInfo*> ranks;
+  ranks.reserve(team.size());
+  for (const std::size_t rank : team) ranks.push_back(&roster.ranks[rank]);
+  std::vector<std::size_t> members(team.size());
+  std::iota(members.begin(), members.end(), 0);
+  join(ranks, members, 0, senders);
+  return senders;
+}
+
+}  // namespace statsreduce

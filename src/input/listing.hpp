@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace statsreduce {
+
+/// A file or pipe to read. It may be compressed, and it may be an archive.
+struct Input {
+  std::string path;           ///< As the user would write it.
+  std::string canonical;      ///< Absolute and free of links, with the host in front where the disk is a host's own.
+  std::uint64_t bytes = 0;    ///< On disk; 0 for a pipe.
+  bool regular = false;       ///< Can be read twice, and from any offset.
+  bool in_folder = false;     ///< Was not named itself, so it is passed over unless it is XML.
+  std::uint64_t changed = 0;  ///< When it was last written, in nanoseconds.
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& path& canonical& bytes& regular& in_folder& changed;
+  }
+};
+
+/// The inputs that a name stands for: a file, `-`, everything below a folder, or the matches of a wildcard pattern.
+/// Empty if there is no such thing.
+std::vector<Input> list_inputs(const std::string& name);
+
+/// The names in a file that has one on each line.
+std::vector<std::string> read_name_list(const std::string& path);
+
+}  // namespace statsreduce

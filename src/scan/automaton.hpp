@@ -1,0 +1,165 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+// XML alternates values with markup, and the markup repeats: after an order's `channel` comes `"><country name="`
+// nearly every time. So each run of markup is parsed and checked once, and kept as a step between two states. From
+// then on, one wide compare stands for all its tags: their names, their nesting and their places in the path summary.
+
+namespace statsreduce {
+
+// The sketch hangs these on paths and steps, so that the hot loop finds them without a look-up.
+struct Feature;
+struct FieldCounter;
+
+/// A label path within one document, such as /orders/order/@id.
+struct Path {
+  Path* parent = nullptr;  ///< Null for the document itself.
+  std::string name;        ///< `@name` for an attribute.
+  std::uint64_t hash = 0;  ///< Of the whole path.
+  std::uint32_t depth = 0;
+  bool named_record = false;
+  Feature* feature = nullptr;
+
+  // Counted by the splitter.
+  std::uint64_t records = 0;
+  std::uint64_t containers = 0;
+  bool left_out = false;  ///< Some instance is a container's child, and not in its context.
+
+  bool in_use = false;
+
+  [[nodiscard]] bool is_attribute() const { return name.starts_with('@'); }
+};
+
+/// One thing that a step's markup does. `begin` and `end` are offsets within the markup.
+struct Op {
+  enum Kind : std::uint8_t {
+    open,       ///< A start tag begins at `begin`.
+    attribute,  ///< Its value is the next token's.
+    content,    ///< The start tag ends at `end`.
+    close,      ///< The end tag spans `begin` to `end`. For an empty tag both are its end.
+    leaf,       ///< A distinguished leaf spans `begin` to `end`.
+  };
+  Kind kind = open;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  Path* path = nullptr;
+  Path* previous = nullptr;  ///< For `open` and `leaf`, the sibling before.
+};
+
+struct Step;
+
+/// Where the scanner is at the start of a value.
+struct State {
+  Step* first = nullptr;         ///< The likeliest step out of here.
+  std::uint8_t delimiter = '<';  ///< What ends the value: `<`, or the attribute's quote.
+  Path* element = nullptr;
+  /// In a tag, the attribute. In content, the last child or, before any, the key attribute that ended the start tag.
+  Path* last = nullptr;
+  State* before = nullptr;  ///< In a tag, the state of the attribute before.
+  std::uint64_t hash = 0;
+  std::uint32_t listed = 0;
+  bool in_use = false;
+
+  [[nodiscard]] bool in_tag() const { return delimiter != '<'; }
+  [[nodiscard]] Path* last_child() const { return last != nullptr && !last->is_attribute() ? last : nullptr; }
+};
+
+/// A run of markup between two values. It ends with a tag or with an attribute's opening quote.
+struct alignas(64) Step {
+  static constexpr std::size_t kWidth = 64;
+  static constexpr std::uint16_t kNoClose = UINT16_MAX;
+
+  // The first two cache lines are all that the hot loops read.
+  std::array<std::uint8_t, kWidth> markup{};
+  std::uint64_t mask = 0;   ///< One bit for each byte of the markup; 0 if the step is never predicted.
+  Step* sibling = nullptr;  ///< The next to try.
+  State* next = nullptr;
+  std::uint64_t hits = 0;
+  FieldCounter* counter = nullptr;  ///< The sketch's counter for `field`.
+  Path* key = nullptr;              ///< The attribute that names the value, as `k` does in `<tag k="a" v="b"/>`.
+  std::uint32_t length = 0;
+  float rate = 0;                   ///< A bound on what its paths add to a record's chance of being kept.
+  std::uint16_t lowest = kNoClose;  ///< The least depth that it closes down to; 0 if it can force a container.
+  std::uint16_t opens = 0;
+
+  Path* field = nullptr;  ///< The attribute or the leaf that the value before the markup belongs to.
+  State* from = nullptr;
+  std::vector<Op> ops;
+  std::uint64_t leaf_input = 0;  ///< What a distinguished leaf names.
+  std::uint64_t reported = 0;    ///< The hits that the summary already has.
+  std::uint64_t seen_by = 0;     ///< For the node sampler.
+  bool in_use = false;
+};
+
+/// A value and the markup after it. Offsets are within the scanner's buffer.
+struct Token {
+  Step* step;
+  std::uint32_t begin;
+  std::uint32_t end;
+  float rate;  ///< A bound on what the value adds to its record's chance of being kept.
+};
+
+/// An op on a tape of tokens.
+struct TapePosition {
+  std::size_t token = 0;
+  std::size_t op = 0;
+};
+
+/// The paths, states and steps met so far. It is only a cache: no result depends on what it holds.
+class Automaton {
+ public:
+  explicit Automaton(std::string record_name = {});
+  Automaton(const Automaton&) = delete;
+  Automaton& operator=(const Automaton&) = delete;
+
+  Path& document() { return document_; }
+  Path& child(Path& parent, std::string_view name);
+  State& content_state(Path& element, Path* last);
+  State& attribute_state(Path& attribute, State* before, char quote);
+
+  Step* find_step(const State& from, std::string_view markup);
+
+  /// Keeps `step`, and if it is `predictable` lets the hot loop try it.
+  Step& add_step(Step step, std::string_view markup, bool predictable);
+
+  /// Puts each state's commonest steps first.
+  void reorder();
+
+  [[nodiscard]] bool is_full() const { return steps_.size() + paths_.size() > capacity_; }
+  void set_capacity(std::size_t entries) { capacity_ = entries; }
+
+  /// Forgets all that `tape` and `current` do not need.
+  void forget(std::span<const Token> tape, State& current);
+
+  template <class Visit>
+  void for_each_step(Visit visit) {
+    for (auto& [hash, step] : steps_) visit(step);
+  }
+
+ private:
+  State& state(const State& wanted);
+
+  std::string record_name_;
+  std::size_t capacity_ = 100'000;
+  Path document_;
+  // Keyed by 64-bit hashes, which at this size do not collide.
+  std::unordered_map<std::uint64_t, Path> paths_;
+  std::unordered_map<std::uint64_t, State> states_;
+  std::unordered_map<std::uint64_t, Step> steps_;
+};
+
+/// Whether a name, as a user gave it, means this element or attribute: without a prefix it means any prefix.
+bool name_matches(std::string_view wanted, std::string_view name);
+
+/// Attributes that say what the value after them is, and attributes that hold such a value.
+bool is_key_attribute(std::string_view name);
+bool is_value_attribute(std::string_view name);
+
+}  // namespace statsreduce

@@ -1,0 +1,167 @@
+#include "scan/dtd.hpp"
+
+#include <filesystem>
+
+#include "base/fail.hpp"
+#include "base/hash.hpp"
+#include "input/encoding.hpp"
+#include "scan/expat.hpp"
+#include "scan/markup.hpp"
+
+namespace statsreduce {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kDeepestModel = 200;
+constexpr int kDeepestInclusion = 32;
+constexpr int kMostInclusions = 10000;
+
+Particle to_particle(const XML_Content& model, int depth) {
+  if (depth > kDeepestModel) throw SyntaxError(0, fmt::format("a content model nests deeper than {}", kDeepestModel));
+  Particle particle;
+  particle.kind = static_cast<Particle::Kind>(model.type);
+  static_assert(int{Particle::empty} == XML_CTYPE_EMPTY && int{Particle::sequence} == XML_CTYPE_SEQ);
+  particle.optional = model.quant == XML_CQUANT_OPT || model.quant == XML_CQUANT_REP;
+  particle.repeats = model.quant == XML_CQUANT_PLUS || model.quant == XML_CQUANT_REP;
+  if (model.name != nullptr) particle.element = model.name;
+  for (unsigned i = 0; i < model.numchildren; ++i) particle.parts.push_back(to_particle(model.children[i], depth + 1));
+  return particle;
+}
+
+std::string as_utf8(std::string bytes) {
+  MemorySource memory(std::move(bytes));
+  Lookahead source(memory);
+  std::string text;
+  read_into(text, *to_utf8(source, encoding_of(source)), SIZE_MAX);
+  return text;
+}
+
+class DtdReader {
+ public:
+  DtdReader(const Neighbours& neighbours, const std::string& dtd_file) : neighbours_(neighbours), dtd_file_(dtd_file) {
+    XML_Parser parser = parser_.get();
+    XML_SetUserData(parser, this);
+    XML_SetParamEntityParsing(parser, XML_PARAM_ENTITY_PARSING_ALWAYS);
+    XML_UseForeignDTD(parser, static_cast<XML_Bool>(!dtd_file.empty()));
+    XML_SetStartDoctypeDeclHandler(parser, call<&DtdReader::on_doctype>);
+    XML_SetElementDeclHandler(parser, call<&DtdReader::on_element>);
+    XML_SetAttlistDeclHandler(parser, call<&DtdReader::on_attribute>);
+    XML_SetEntityDeclHandler(parser, call<&DtdReader::on_entity>);
+    XML_SetExternalEntityRefHandler(parser, on_external);
+  }
+
+  Dtd read(std::string_view doctype) && {
+    dtd_.id = hash_text(doctype);
+    // Expat reads the external subset when the root starts. No real element has this name, so none gets its defaults.
+    const std::string document = std::string(doctype) + "<_.-_/>";
+    if (!parse(parser_.get(), document)) {
+      throw SyntaxError(static_cast<std::size_t>(std::max<XML_Index>(XML_GetCurrentByteIndex(parser_.get()), 0)),
+                        fmt::format("in the DOCTYPE: {}", XML_ErrorString(XML_GetErrorCode(parser_.get()))));
+    }
+    return std::move(dtd_);
+  }
+
+ private:
+  /// An exception must not cross Expat's frames, so it waits in `error_`.
+  template <auto Handler, class... Args>
+  static void call(void* reader, Args... args) {
+    auto& self = *static_cast<DtdReader*>(reader);
+    try {
+      if (!self.error_) (self.*Handler)(args...);
+    } catch (...) {
+      self.error_ = std::current_exception();
+    }
+  }
+
+  static int on_external(XML_Parser parser, const char* /*context*/, const char* base, const char* system_id,
+                         const char* /*public_id*/) {
+    call<&DtdReader::include>(XML_GetUserData(parser), parser, base, system_id);
+    return static_cast<DtdReader*>(XML_GetUserData(parser))->error_ ? XML_STATUS_ERROR : XML_STATUS_OK;
+  }
+
+  bool parse(XML_Parser parser, std::string_view text) const {
+    const bool parsed = XML_Parse(parser, text.data(), static_cast<int>(text.size()), XML_TRUE) == XML_STATUS_OK;
+    if (error_) std::rethrow_exception(error_);
+    return parsed;
+  }
+
+  void on_doctype(const char* root, const char* system_id, const char* /*public_id*/, int /*has_subset*/) {
+    dtd_.grammar.root = root;
+    if (system_id != nullptr) subset_id_ = system_id;
+  }
+
+  void on_element(const char* name, XML_Content* model) {
+    const auto release = [this](XML_Content* content) { XML_FreeContentModel(parser_.get(), content); };
+    const std::unique_ptr<XML_Content, decltype(release)> owned(model, release);
+    Particle& content = dtd_.grammar.elements[name].content;
+    if (content.kind == Particle::undeclared) content = to_particle(*model, 0);
+  }
+
+  void on_attribute(const char* element, const char* name, const char* type, const char* value, int required) {
+    std::vector<AttributeRule>& rules = dtd_.grammar.elements[element].attributes;
+    if (std::ranges::find(rules, name, &AttributeRule::name) != rules.end()) return;  // the first declaration binds
+    AttributeRule rule{name, type, required != 0 ? AttributeRule::required : AttributeRule::implied, {}};
+    if (value != nullptr) {
+      rule.presence = required != 0 ? AttributeRule::fixed : AttributeRule::defaulted;
+      rule.value = value;
+    }
+    dtd_.changes_values |= value != nullptr || rule.type != "CDATA";
+    rules.push_back(std::move(rule));
+  }
+
+  void on_entity(const char* name, int is_parameter, const char* value, int length, const char* /*base*/,
+                 const char* /*system_id*/, const char* /*public_id*/, const char* /*notation*/) {
+    if (is_parameter != 0) return;
+    dtd_.changes_values = true;
+    dtd_.entities.try_emplace(
+        name, value == nullptr ? Dtd::Entity{{}, true} : Dtd::Entity{{value, static_cast<std::size_t>(length)}, false});
+  }
+
+  /// A part's base is its own path, after a letter that says whose neighbour it is: the document's or `--dtd`'s.
+  void include(XML_Parser parser, const char* base, const char* system_id) {
+    const bool given = !dtd_file_.empty() && base == nullptr && (system_id == nullptr || system_id == subset_id_);
+    const bool beside_given = given || (base != nullptr && base[0] == 'g');
+    const fs::path folder = fs::path(base != nullptr ? base + 1 : "").parent_path();
+    const std::string path = given ? fs::path(dtd_file_).filename() : folder / system_id;
+    std::optional<std::string> bytes;
+    if (given) {
+      bytes = read_file(dtd_file_);
+    } else if (path.find("://") == kNowhere) {
+      if (beside_given || neighbours_) bytes = beside_given ? neighbours_of(dtd_file_)(path) : neighbours_(path);
+    }
+    if (!bytes) {
+      dtd_.grammar.unread = system_id;
+      return;
+    }
+    if (++depth_ > kDeepestInclusion || ++inclusions_ > kMostInclusions)
+      throw SyntaxError(0, "the DTD includes too many files");
+    dtd_.id = hash_text(*bytes, dtd_.id);
+    const ExpatParser part = own_parser(XML_ExternalEntityParserCreate(parser, nullptr, "UTF-8"));
+    XML_SetBase(part.get(), ((beside_given ? "g" : "d") + path).c_str());
+    if (!parse(part.get(), as_utf8(std::move(*bytes)))) {
+      throw SyntaxError(
+          0, fmt::format("in the DTD {}, line {}: {}", given ? dtd_file_ : path, XML_GetCurrentLineNumber(part.get()),
+                         XML_ErrorString(XML_GetErrorCode(part.get()))));
+    }
+    --depth_;
+  }
+
+  const Neighbours& neighbours_;
+  const std::string& dtd_file_;
+  ExpatParser parser_ = own_parser(XML_ParserCreate("UTF-8"));
+  Dtd dtd_;
+  std::string subset_id_;
+  std::exception_ptr error_;
+  int depth_ = 0;
+  int inclusions_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<const Dtd> read_dtd(std::string_view doctype, const Neighbours& neighbours,
+                                    const std::string& dtd_file) {
+  return std::make_shared<const Dtd>(DtdReader(neighbours, dtd_file).read(doctype));
+}
+
+}  // namespace statsreduce

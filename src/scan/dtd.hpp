@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/unpack.hpp"
+
+namespace statsreduce {
+
+/// A content model, or a part of one.
+struct Particle {
+  enum Kind : std::uint8_t { undeclared, empty, any, mixed, name, choice, sequence };
+  Kind kind = undeclared;
+  bool optional = false;
+  bool repeats = false;
+  std::string element;
+  std::vector<Particle> parts;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& kind& optional& repeats& element& parts;
+  }
+};
+
+struct AttributeRule {
+  enum Presence : std::uint8_t { implied, required, defaulted, fixed };
+  std::string name;
+  std::string type;  ///< `CDATA`, `ID`, `(a|b)`, `NOTATION(a|b)` and so on.
+  Presence presence = implied;
+  std::string value;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& name& type& presence& value;
+  }
+};
+
+struct ElementRule {
+  Particle content;
+  std::vector<AttributeRule> attributes;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& content& attributes;
+  }
+};
+
+/// What a DTD says that documents must look like.
+struct Grammar {
+  std::string root;    ///< Empty without a DOCTYPE.
+  std::string unread;  ///< A part of the DTD that could not be read, if any.
+  std::map<std::string, ElementRule, std::less<>> elements;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& root& unread& elements;
+  }
+};
+
+struct Dtd {
+  struct Entity {
+    std::string text;
+    bool external = false;
+  };
+
+  Grammar grammar;
+  std::map<std::string, Entity, std::less<>> entities;
+  std::uint64_t id = 0;         ///< A hash of all that was read.
+  bool changes_values = false;  ///< It has entities, defaults or attributes whose spaces collapse.
+};
+
+/// Has Expat read a DOCTYPE, which may be empty, and its DTD. `dtd_file`, if given, replaces the external subset.
+/// Parts that are not among the neighbours are left unread. Throws `SyntaxError`, at an offset in the DOCTYPE.
+std::shared_ptr<const Dtd> read_dtd(std::string_view doctype, const Neighbours& neighbours,
+                                    const std::string& dtd_file);
+
+}  // namespace statsreduce

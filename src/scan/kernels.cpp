@@ -1,0 +1,123 @@
+// The scanner's wide loops, compiled for each instruction set and chosen at run time.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "scan/kernels.cpp"
+#include <hwy/foreach_target.h>  // must precede highway.h
+
+#include "scan/characters.hpp"
+#include "scan/walk-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace statsreduce::HWY_NAMESPACE {
+
+void walk_unobserved(Tokenizer& tokenizer) {
+  walk_tokens(tokenizer, [](const Token&, const char*) HWY_ATTR { return 0.0F; });
+}
+
+/// Row i holds byte i + 1 of each common reference, or 0 past its end. The column is the low half of byte 1 XOR
+/// byte 2, which differs for all six. An empty column asks for a byte 1 and a byte 2 that cannot select it.
+alignas(16) constexpr std::uint8_t kReferenceBytes[5][16] = {  // NOLINT(modernize-avoid-c-arrays): Highway loads it
+    {1, 'a', 1, 'g', 'q', 1, 1, 1, 'l', 1, 1, '#', 'a', 1, 1, 1},
+    {2, 'p', 1, 't', 'u', 1, 1, 1, 't', 1, 1, 'x', 'm', 1, 1, 1},
+    {0, 'o', 0, ';', 'o', 0, 0, 0, ';', 0, 0, 'A', 'p', 0, 0, 0},
+    {0, 's', 0, 0, 't', 0, 0, 0, 0, 0, 0, ';', ';', 0, 0, 0},
+    {0, ';', 0, 0, ';', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}};
+
+/// The lanes that are not followed by the rest of `&lt;`, `&gt;`, `&amp;`, `&quot;`, `&apos;` or `&#xA;`.
+HWY_INLINE hn::Mask<Wide> no_common_reference(const std::uint8_t* bytes) {
+  const Wide d;
+  const auto column = hn::And(hn::Xor(hn::LoadU(d, bytes + 1), hn::LoadU(d, bytes + 2)), hn::Set(d, 15));
+  auto wrong = hn::Zero(d);
+  HWY_UNROLL(5)
+  for (std::size_t i = 0; i < 5; ++i) {
+    const auto wanted = hn::TableLookupBytes(hn::LoadDup128(d, kReferenceBytes[i]), column);
+    const auto difference = hn::Xor(hn::LoadU(d, bytes + 1 + i), wanted);
+    wrong = hn::Or(wrong, i < 3 ? difference : hn::Min(difference, wanted));
+  }
+  return hn::Ne(wrong, hn::Zero(d));
+}
+
+/// Non-zero in the lanes of control characters other than tab, line feed and carriage return.
+HWY_INLINE hn::Vec<Wide> control_lanes(hn::Vec<Wide> block) {
+  const Wide d;
+  alignas(16) static constexpr std::uint8_t allowed[16] = {
+      1, 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0};  // NOLINT(modernize-avoid-c-arrays)
+  const auto difference =
+      hn::Xor(block, hn::TableLookupBytes(hn::LoadDup128(d, allowed), hn::And(block, hn::Set(d, 15))));
+  return hn::Min(difference, hn::SaturatedSub(hn::Set(d, 0x20), block));
+}
+
+HWY_INLINE void append_offsets(std::uint64_t lanes, std::size_t at, std::size_t end,
+                               std::vector<std::uint32_t>& offsets) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const std::size_t offset = at + static_cast<std::size_t>(std::countr_zero(lanes));
+    if (offset < end) offsets.push_back(static_cast<std::uint32_t>(offset));
+  }
+}
+
+CharacterCensus survey(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects) {
+  const Wide d;
+  const std::size_t lanes = hn::Lanes(d);
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  const auto zero = hn::Zero(d);
+  const auto ampersand = hn::Set(d, '&');
+  std::uint64_t line_feeds = 0;
+  auto high_bits = zero;
+  // Stripes stay in the first cache. One with nothing suspect, which is nearly all, is read once, without a branch.
+  constexpr std::size_t stripe = 512;
+  for (std::size_t at = from; at < text.size(); at += stripe) {
+    const std::size_t end = std::min(at + stripe, text.size());
+    auto controls = zero;
+    auto from_ampersand = hn::Set(d, 0xFF);
+    for (std::size_t i = at; i < end; i += lanes) {
+      auto block = hn::LoadU(d, bytes + i);
+      if (HWY_UNLIKELY(i + lanes > end)) block = hn::IfThenElse(hn::FirstN(d, end - i), block, hn::Set(d, ' '));
+      high_bits = hn::Or(high_bits, block);
+      controls = hn::Or(controls, control_lanes(block));
+      from_ampersand = hn::Min(from_ampersand, hn::Xor(block, ampersand));
+      line_feeds += hn::CountTrue(d, hn::Eq(block, hn::Set(d, '\n')));
+    }
+    const bool any_control = !hn::AllTrue(d, hn::Eq(controls, zero));
+    if (!any_control && hn::AllFalse(d, hn::Eq(from_ampersand, zero))) continue;
+    for (std::size_t i = at; i < end; i += lanes) {
+      const auto block = hn::LoadU(d, bytes + i);
+      std::uint64_t found = bits_of(d, hn::And(hn::Eq(block, ampersand), no_common_reference(bytes + i)));
+      if (HWY_UNLIKELY(any_control)) found |= bits_of(d, hn::Ne(control_lanes(block), zero));
+      append_offsets(found, i, end, suspects);
+    }
+  }
+  return {line_feeds, !hn::AllFalse(d, hn::TestBit(high_bits, hn::Set(d, 0x80)))};
+}
+
+void tag_marks(std::string_view text, std::vector<std::uint32_t>& marks) {
+  const Wide d;
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  for (std::size_t at = 0; at < text.size(); at += hn::Lanes(d)) {
+    const auto block = hn::LoadU(d, bytes + at);
+    const auto empty_end =
+        hn::And(hn::Eq(block, hn::Set(d, '/')), hn::Eq(hn::LoadU(d, bytes + at + 1), hn::Set(d, '>')));
+    append_offsets(bits_of(d, hn::Or(hn::Eq(block, hn::Set(d, '<')), empty_end)), at, text.size(), marks);
+  }
+}
+
+}  // namespace statsreduce::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace statsreduce {
+
+HWY_EXPORT(walk_unobserved);
+HWY_EXPORT(survey);
+HWY_EXPORT(tag_marks);
+
+void find_tag_marks(std::string_view text, std::vector<std::uint32_t>& marks) {
+  HWY_DYNAMIC_DISPATCH(tag_marks)(text, marks);
+}
+
+void ValueObserver::walk(Tokenizer& tokenizer) { HWY_DYNAMIC_DISPATCH(walk_unobserved)(tokenizer); }
+
+CharacterCensus survey_characters(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects) {
+  return HWY_DYNAMIC_DISPATCH(survey)(text, from, suspects);
+}
+
+}  // namespace statsreduce
+#endif

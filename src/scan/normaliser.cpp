@@ -1,0 +1,213 @@
+#include "scan/normaliser.hpp"
+
+#include <fmt/core.h>
+
+#include "scan/decode.hpp"
+#include "scan/limits.hpp"
+
+namespace statsreduce {
+namespace {
+
+// Entities and defaults may add this much, and beyond it a hundred times what was read. These are Expat's own limits.
+constexpr std::uint64_t kFreeExpansion = 8 << 20;
+constexpr std::uint64_t kMostAmplification = 100;
+constexpr std::size_t kDeepestEntity = 64;
+
+}  // namespace
+
+void Normaliser::start_document(std::shared_ptr<const Dtd> dtd, std::string_view unread) {
+  input_.unread(std::exchange(rest_, {}));
+  input_.unread(unread);
+  active_ = true;
+  depth_ = 0;
+  if (dtd == dtd_) return;
+  dtd_ = std::move(dtd);
+  in_content_.clear();
+  in_attributes_.clear();
+  changing_rules_.clear();
+  for (const auto& [name, element] : dtd_->grammar.elements) {
+    for (const AttributeRule& rule : element.attributes) {
+      if (rule.presence >= AttributeRule::defaulted || rule.type != "CDATA") changing_rules_[name].push_back(rule);
+    }
+  }
+}
+
+std::size_t Normaliser::read(std::span<char> out) {
+  while (rest_.empty()) {
+    if (error_) std::rethrow_exception(error_);
+    // Small reads between documents, because the next root hands the rest back.
+    if (!active_) return input_.read(out.first(std::min<std::size_t>(out.size(), 4096)));
+    output_.clear();
+    try {
+      rewrite_more();
+    } catch (const ReadError&) {
+      error_ = std::current_exception();  // first what came before, so that the scanner knows the line
+    }
+    rest_ = output_;
+  }
+  return hand_over(rest_, out);
+}
+
+void Normaliser::rewrite_more() {
+  for (std::size_t wanted = 1;;) {
+    std::string_view text = input_.peek(wanted);
+    const bool ended = text.size() < wanted;
+    text = text.substr(0, std::max<std::size_t>(wanted, 1 << 16));
+    if (const std::size_t used = rewrite(text, output_, false); used > 0) {
+      bytes_read_ += used;
+      input_.skip(used);
+      return;
+    }
+    if (ended || text.size() > kLongestToken) {  // the scanner will say what is wrong
+      active_ = false;
+      return;
+    }
+    wanted = text.size() + (text.size() < 1 << 16 ? 1 : text.size());
+  }
+}
+
+std::size_t Normaliser::rewrite(std::string_view text, std::string& out, bool in_entity) {
+  std::size_t at = 0;
+  const std::int64_t outer_depth = depth_;
+  for (Markup markup; active_ && (markup = next_markup(text, at)); at = markup.end) {
+    rewrite_text(text.substr(at, markup.begin - at), out, in_entity);
+    if (markup.is_tag()) {
+      rewrite_tag(markup, out);
+      if (markup.kind != Markup::empty_tag) depth_ += markup.kind == Markup::start_tag ? 1 : -1;
+      if (in_entity && depth_ < outer_depth) break;
+      active_ = depth_ > 0;
+    } else {
+      out += markup.bytes;
+    }
+  }
+  if (!in_entity) return at;
+  if (depth_ != outer_depth || text.find('<', at) != kNowhere) {
+    throw ReadError(fmt::format("the markup in the entity &{}; is not balanced", expanding_.back()));
+  }
+  rewrite_text(text.substr(at), out, true);
+  return text.size();
+}
+
+void Normaliser::rewrite_text(std::string_view text, std::string& out, bool in_entity) {
+  while (!text.empty()) {
+    const std::size_t special = in_entity ? text.find_first_of("&\r\n") : text.find('&');
+    out += text.substr(0, special);
+    if (special == kNowhere) return;
+    text.remove_prefix(special);
+    if (text.front() == '&') {
+      text.remove_prefix(expand(text, out, false));
+    } else {
+      append_escaped(out, text.substr(0, 1));
+      text.remove_prefix(1);
+    }
+  }
+}
+
+void Normaliser::rewrite_value(std::string_view raw, std::string& out, bool in_entity) {
+  while (!raw.empty()) {
+    const std::size_t special = in_entity ? raw.find_first_of("&\r\n\t\"'") : raw.find('&');
+    out += raw.substr(0, special);
+    if (special == kNowhere) return;
+    raw.remove_prefix(special);
+    if (raw.front() == '&') {
+      raw.remove_prefix(expand(raw, out, true));
+    } else {
+      append_escaped(out, is_space(raw.front()) ? " " : raw.substr(0, 1));
+      raw.remove_prefix(1);
+    }
+  }
+}
+
+void Normaliser::rewrite_tag(const Markup& tag, std::string& out) {
+  const std::string_view name = tag.name();
+  const auto found = tag.opens() ? changing_rules_.find(name) : changing_rules_.end();
+  if (found == changing_rules_.end() && renames_.empty() && tag.bytes.find('&') == kNowhere) {
+    out += tag.bytes;
+    return;
+  }
+  std::span<const AttributeRule> rules;
+  if (found != changing_rules_.end()) rules = found->second;
+  Splicer splicer(tag.bytes, out);
+  if (!renames_.empty()) splicer.replace(name, renamed(name));
+  std::vector<bool> given(rules.size());
+  std::string value;
+  for_each_attribute(tag.bytes, [&](std::string_view attribute, std::string_view raw) {
+    if (!renames_.empty()) splicer.replace(attribute, renamed(attribute));
+    const auto rule = std::ranges::find(rules, attribute, &AttributeRule::name);
+    if (rule != rules.end()) given[static_cast<std::size_t>(rule - rules.begin())] = true;
+    const bool collapses = rule != rules.end() && rule->type != "CDATA" && raw.find('<') == kNowhere &&
+                           std::ranges::any_of(raw, [](char c) { return is_space(c) || c == '&'; });
+    if (!collapses && raw.find('&') == kNowhere) return;
+    value.clear();
+    rewrite_value(raw, value, false);
+    std::size_t lost_lines = 0;
+    if (collapses) {
+      std::string scratch;
+      const std::string collapsed = collapse(decode(value, Quoting::attribute, scratch), " ");
+      value.clear();
+      append_escaped(value, collapsed);
+      lost_lines = static_cast<std::size_t>(std::ranges::count(raw, '\n'));
+    }
+    splicer.replace(raw, value);
+    splicer.replace({raw.end() + 1, 0}, std::string(lost_lines, '\n'));
+  });
+  value.clear();
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    if (given[i] || rules[i].presence < AttributeRule::defaulted) continue;
+    value.append(" ").append(renamed(rules[i].name)).append("=\"");
+    append_escaped(value, rules[i].value);
+    value += '"';
+  }
+  if ((bytes_added_ += value.size()) > kFreeExpansion + kMostAmplification * bytes_read_) {
+    throw ReadError("attribute defaults expand to over 100 times the document's size; refused as an expansion bomb");
+  }
+  splicer.replace(tag.bytes.substr(tag.bytes.size() - (tag.kind == Markup::empty_tag ? 2 : 1), 0), value);
+  splicer.finish();
+}
+
+std::size_t Normaliser::expand(std::string_view text, std::string& out, bool in_attribute) {
+  const Reference reference = read_reference(text);
+  const auto entity = reference.kind == Reference::entity ? dtd_->entities.find(text.substr(1, reference.length - 2))
+                                                          : dtd_->entities.end();
+  if (entity == dtd_->entities.end()) {
+    out += text.substr(0, reference.length);
+    return reference.length;
+  }
+  const std::string& name = entity->first;
+  if (entity->second.external) {
+    throw ReadError(
+        fmt::format("&{}; is an external entity, and those are never opened; if you trust the file, expand it "
+                    "first with xmllint --noent",
+                    name));
+  }
+  TextMap<std::string>& known = in_attribute ? in_attributes_ : in_content_;
+  auto expansion = known.find(name);
+  if (expansion == known.end()) {
+    if (expanding_.size() == kDeepestEntity || std::ranges::find(expanding_, name) != expanding_.end()) {
+      throw ReadError(fmt::format("the entity &{}; refers to itself, or nests deeper than {}", name, kDeepestEntity));
+    }
+    expanding_.push_back(name);
+    std::string expanded;
+    if (in_attribute) {
+      rewrite_value(entity->second.text, expanded, true);
+    } else {
+      rewrite(entity->second.text, expanded, true);
+    }
+    expanding_.pop_back();
+    expansion = known.emplace(name, std::move(expanded)).first;
+  }
+  bytes_added_ += expansion->second.size();
+  if (bytes_added_ > kFreeExpansion + kMostAmplification * bytes_read_ || out.size() > kLongestToken) {
+    throw ReadError(fmt::format(
+        "the entity &{}; expands to over 100 times the document's size; refused as an expansion bomb", name));
+  }
+  out += expansion->second;
+  return reference.length;
+}
+
+std::string_view Normaliser::renamed(std::string_view name) const {
+  const auto found = renames_.find(name);
+  return found == renames_.end() ? name : found->second;
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,173 @@
+#include "scan/splitter.hpp"
+
+#include <algorithm>
+
+namespace statsreduce {
+namespace {
+
+/// White space up to this long goes with the unit after it.
+constexpr std::uint64_t kLongestIndentation = 256;
+
+}  // namespace
+
+void Splitter::start(std::uint64_t offset, std::vector<Container> containers, std::string_view head) {
+  containers_ = std::move(containers);
+  cursor_ = {};
+  handed_over_ = offset;
+  searching_ = false;
+  head_ = head.size() > rule_.small ? head : "";
+  repeating_.reset();
+}
+
+void Splitter::split() {
+  tape_ = scanner_.tape();
+  while (cursor_.token < tape_.size()) {
+    const Op& op = op_at(cursor_);
+    if (op.kind == Op::open) {
+      if (!split_element(op)) return;
+      continue;
+    }
+    const std::uint64_t markup = markup_offset(cursor_);
+    emit_text(markup + op.begin);
+    if (op.kind == Op::close) {
+      containers_.pop_back();
+    } else {
+      sink_.on_leaf(tape_[cursor_.token].step->leaf_input, markup, op.end);
+    }
+    handed_over_ = markup + op.end;
+    cursor_ = after(cursor_);
+  }
+}
+
+bool Splitter::split_element(const Op& open) {
+  Path& path = *open.path;
+  const std::uint64_t offset = markup_offset(cursor_) + open.begin;
+  if (!searching_) search_ = {cursor_, 0, tape_[cursor_.token].step->rate};
+  const Found found = find_end(path);
+  const std::uint64_t end =
+      found == Found::end ? markup_offset(search_.at) + op_at(search_.at).end : scanner_.position();
+  if (found == Found::forced_container ||
+      (end - offset > rule_.small && search_.elements > 1 && !fits(path, end - offset))) {
+    searching_ = false;
+    emit_container(path, offset);
+    return true;
+  }
+  searching_ = found == Found::nothing_yet;
+  if (searching_) return false;
+
+  std::uint32_t leading_rank = 0;
+  if (!containers_.empty()) {
+    Container& parent = containers_.back();
+    if (++parent.children <= parent.leading) {
+      leading_rank = static_cast<std::uint32_t>(parent.children);
+    } else {
+      path.left_out = true;
+    }
+  }
+  ++path.records;
+  sink_.on_unit({UnitKind::record, offset, bytes(take_indentation(offset), end), &path, search_.elements, leading_rank,
+                 cursor_, search_.at, search_.rate});
+  handed_over_ = end;
+  cursor_ = after(search_.at);
+  return true;
+}
+
+inline Splitter::Found Splitter::find_end(const Path& path) {
+  auto [at, elements, rate] = search_;
+  const Token* const tape = tape_.data();
+  const std::uint32_t depth = path.depth;
+  for (;; at = {at.token + 1, 0}) {
+    if (at.token != cursor_.token) {
+      // Most tokens lie wholly inside the record, and their ops need no look.
+      for (;; ++at.token) {
+        if (at.token == tape_.size()) {
+          search_ = {at, elements, rate};
+          return Found::nothing_yet;
+        }
+        const Step& step = *tape[at.token].step;
+        rate += static_cast<double>(tape[at.token].rate + step.rate);
+        if (step.lowest < depth) break;
+        elements += step.opens;
+      }
+    }
+    for (const std::vector<Op>& ops = tape[at.token].step->ops; at.op < ops.size(); ++at.op) {
+      const Op& op = ops[at.op];
+      if (op.kind == Op::open) {
+        ++elements;
+        if (op.path->named_record && !path.named_record) return Found::forced_container;
+      } else if (op.kind == Op::close && op.path == &path) {
+        search_ = {at, elements, rate};
+        return Found::end;
+      } else if (op.kind == Op::leaf) {
+        return Found::forced_container;
+      }
+    }
+  }
+}
+
+bool Splitter::fits(const Path& path, std::uint64_t bytes) {
+  if (bytes > rule_.largest(path.name, path.depth)) return false;
+  if (rule_.is_wide(path.name, path.depth)) return true;
+  if (!repeating_) repeating_ = repeating_names(head_);
+  return repeating_->contains(path.name);
+}
+
+void Splitter::emit_container(Path& path, std::uint64_t offset) {
+  TapePosition last = cursor_;
+  while (op_at(last).kind != Op::content) last = after(last);
+  const std::uint64_t end = markup_offset(last) + op_at(last).end;
+  const std::string_view ahead = scanner_.peek(offset, end - offset + rule_.leading);
+  const LeadingRun run = leading_run(ahead, rule_);
+  Container container{&path, offset, std::string(ahead.substr(0, run.bytes)), run.children, 0};
+  const std::uint64_t begin = take_indentation(offset);
+  path.left_out |= !containers_.empty();
+  ++path.containers;
+  containers_.push_back(std::move(container));
+  sink_.on_unit({UnitKind::container, offset, bytes(begin, end), &path, 1, 0, cursor_, last, 1});
+  handed_over_ = end;
+  cursor_ = after(last);
+}
+
+inline std::uint64_t Splitter::take_indentation(std::uint64_t tag_offset) {
+  if (containers_.empty()) return tag_offset;
+  // Text that is in the step's own markup is white space.
+  const Token& token = tape_[cursor_.token];
+  const bool blank = cursor_.op > 0 || trim(scanner_.window().substr(token.begin, token.end - token.begin)).empty();
+  if (!blank || tag_offset - handed_over_ > kLongestIndentation) emit_text(tag_offset);
+  return handed_over_;
+}
+
+void Splitter::emit_text(std::uint64_t end) {
+  if (end == handed_over_) return;
+  sink_.on_unit(
+      {UnitKind::text, handed_over_, bytes(handed_over_, end), containers_.back().path, 0, 0, cursor_, cursor_, 0});
+  handed_over_ = end;
+}
+
+std::size_t Splitter::release() {
+  const std::size_t tokens = std::exchange(cursor_.token, 0);
+  search_.at.token -= searching_ ? tokens : 0;
+  scanner_.release(tokens, containers_.empty() ? scanner_.position() : handed_over_);
+  return tokens;
+}
+
+std::uint64_t Splitter::next_boundary() {
+  if (containers_.empty()) return UINT64_MAX;
+  const std::string_view ahead = scanner_.peek(handed_over_, scanner_.position() - handed_over_ + rule_.small);
+  const Markup tag = next_tag(ahead, 0);
+  const std::size_t end = tag.kind == Markup::end_tag ? tag.end : element_end(ahead, tag);
+  return end == kNowhere || handed_over_ + end <= scanner_.position() ? UINT64_MAX : handed_over_ + end;
+}
+
+std::optional<Cut> Splitter::as_cut() const {
+  const Path* previous = scanner_.state().last_child();
+  if (searching_ || containers_.empty() || previous == nullptr || !scanner_.reads_directly()) return std::nullopt;
+  Cut cut{scanner_.position(), {}, previous->name};
+  for (const Container& container : containers_) {
+    if (container.children < container.leading) return std::nullopt;
+    cut.ancestors.push_back(container.offset);
+  }
+  return cut;
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "scan/cuts.hpp"
+#include "scan/scanner.hpp"
+#include "scan/unit_rule.hpp"
+
+namespace statsreduce {
+
+/// Every byte of a root element's content, but for containers' end tags, is in exactly one unit.
+enum class UnitKind : std::uint8_t {
+  record,     ///< A whole element.
+  container,  ///< A container's start tag.
+  text,       ///< Text that stands directly in a container.
+};
+
+/// An open container.
+struct Container {
+  Path* path = nullptr;
+  std::uint64_t offset = 0;
+  std::string context;  ///< Its start tag and leading children.
+  std::size_t leading = 0;
+  std::size_t children = 0;  ///< So far.
+};
+
+struct Unit {
+  UnitKind kind = UnitKind::record;
+  std::uint64_t offset = 0;  ///< Of the start tag, or of the text.
+  std::string_view bytes;    ///< With the indentation before the start tag.
+  Path* path = nullptr;      ///< Of the element, or of the text's container.
+  std::uint32_t elements = 0;
+  std::uint32_t leading_rank = 0;  ///< From 1 if the record is in its parent's context; else 0.
+  TapePosition first;              ///< The op that opens it.
+  TapePosition last;               ///< The op that ends it.
+  double rate = 0;                 ///< The sum of the rates of its tokens and steps, or a little more.
+};
+
+class UnitSink {
+ public:
+  virtual ~UnitSink() = default;
+
+  /// For a container, the splitter's innermost container is already that one.
+  virtual void on_unit(const Unit& unit) = 0;
+  virtual void on_leaf(std::uint64_t input, std::uint64_t offset, std::uint64_t length) = 0;
+};
+
+/// Cuts the scanner's tape into units. An element waits on the tape until it has ended or outgrown its cap, so the
+/// choice between record and container never needs a second scan.
+class Splitter {
+ public:
+  Splitter(Scanner& scanner, const UnitRule& rule, UnitSink& sink) : scanner_(scanner), rule_(rule), sink_(sink) {}
+
+  /// Starts on a file, at `offset` and within `containers`. `head` is the file's first `rule.head` bytes.
+  void start(std::uint64_t offset, std::vector<Container> containers, std::string_view head);
+
+  /// Hands over every unit that the tape completes.
+  void split();
+
+  /// Lets the scanner drop what has been handed over. Returns how many tokens that were.
+  std::size_t release();
+
+  /// Where we are, if a piece could start here.
+  [[nodiscard]] std::optional<Cut> as_cut() const;
+
+  /// Where the element that we are in, or the next one, seems to end; far away if that is not yet in sight.
+  [[nodiscard]] std::uint64_t next_boundary();
+
+  [[nodiscard]] std::span<const Container> containers() const { return containers_; }
+
+ private:
+  /// The search for the end of the element at the cursor. It resumes with the next batch.
+  struct Search {
+    TapePosition at;
+    std::uint32_t elements = 0;
+    double rate = 0;
+  };
+  enum class Found { nothing_yet, end, forced_container };
+
+  bool split_element(const Op& open);
+  Found find_end(const Path& path);
+  [[nodiscard]] bool fits(const Path& path, std::uint64_t bytes);
+  void emit_container(Path& path, std::uint64_t offset);
+  std::uint64_t take_indentation(std::uint64_t tag_offset);
+  void emit_text(std::uint64_t end);
+
+  [[nodiscard]] const Op& op_at(TapePosition at) const { return tape_[at.token].step->ops[at.op]; }
+  [[nodiscard]] std::uint64_t markup_offset(TapePosition at) const {
+    return scanner_.window_offset() + tape_[at.token].end;
+  }
+  [[nodiscard]] std::string_view bytes(std::uint64_t begin, std::uint64_t end) const {
+    return {scanner_.window().data() + (begin - scanner_.window_offset()), end - begin};
+  }
+  [[nodiscard]] TapePosition after(TapePosition at) const {
+    return at.op + 1 < tape_[at.token].step->ops.size() ? TapePosition{at.token, at.op + 1}
+                                                        : TapePosition{at.token + 1, 0};
+  }
+
+  Scanner& scanner_;
+  const UnitRule& rule_;
+  UnitSink& sink_;
+  std::span<const Token> tape_;
+  std::vector<Container> containers_;
+  TapePosition cursor_;
+  std::uint64_t handed_over_ = 0;  ///< The offset up to which units have been made.
+  bool searching_ = false;
+  Search search_;
+  std::string head_;
+  std::optional<std::set<std::string, std::less<>>> repeating_;
+};
+
+}  // namespace statsreduce

@@ -1,0 +1,94 @@
+#include "scan/tokenizer.hpp"
+
+#include <fmt/core.h>
+
+#include "scan/decode.hpp"
+#include "scan/markup.hpp"
+#include "scan/step_parser.hpp"
+
+namespace statsreduce {
+namespace {
+
+std::string href_of(std::string_view tag) {
+  std::string href;
+  for_each_attribute(tag, [&](std::string_view name, std::string_view raw) {
+    std::string scratch;
+    if (name == "href") href = decode(raw, Quoting::attribute, scratch);
+  });
+  return href;
+}
+
+}  // namespace
+
+void Tokenizer::run() {
+  do {
+    if (count == tape.size()) tape.resize(std::max<std::size_t>(256, 2 * count));
+    observer_.walk(*this);
+  } while (count == tape.size());
+}
+
+Step* Tokenizer::resolve(State& from, std::uint32_t& end) {
+  const bool outside = documents && from.element->depth == 0;
+  if (outside && !may_open_root) return nullptr;
+  if (from.in_tag() && text[end] == '<') {
+    throw SyntaxError(end,
+                      fmt::format("the value of the attribute {} holds a '<' (write &lt;), or lacks its closing quote",
+                                  from.last->name.substr(1)));
+  }
+  if (!from.in_tag() && !skip_opaque(end)) return nullptr;
+
+  const std::string_view rest = text.substr(end);
+  const bool include = find_leaf && !outside && !from.in_tag() && starts_include(rest);
+  if (include) {
+    const Markup tag = next_markup(rest, 0);
+    if (!tag) return nullptr;
+    if (const std::uint64_t input = find_leaf(href_of(tag.bytes)); input != 0) {
+      const std::size_t length = element_end(rest, tag);
+      return length == kNowhere ? nullptr : leaf_step(from, rest.substr(0, length), input);
+    }
+  }
+
+  const std::string_view markup = rest.substr(0, measure_markup(from, rest, static_cast<bool>(find_leaf)));
+  if (markup.empty()) return nullptr;
+  may_open_root = false;
+  if (Step* known = automaton_.find_step(from, markup)) return known;
+  try {
+    return add(parse_step(automaton_, from, markup), markup, !outside && !include);
+  } catch (const SyntaxError& error) {
+    throw SyntaxError(end + error.offset(), error.what());
+  }
+}
+
+bool Tokenizer::skip_opaque(std::uint32_t& end) {
+  while (end + 1 < text.size()) {
+    if (text[end + 1] != '!' && text[end + 1] != '?') return true;
+    const Markup markup = next_markup(text, end);
+    if (!markup) break;
+    if (markup.kind == Markup::declaration || markup.is_xml_declaration()) {
+      throw SyntaxError(end, fmt::format("{} cannot stand inside an element; was a document cut short here?",
+                                         quote(leading_bytes(markup.bytes, 20))));
+    }
+    if (documents) opaque.emplace_back(end, static_cast<std::uint32_t>(markup.end));
+    end = static_cast<std::uint32_t>(std::min(text.find('<', markup.end), text.size()));
+  }
+  return false;
+}
+
+Step* Tokenizer::leaf_step(State& from, std::string_view element, std::uint64_t input) {
+  Path& path = automaton_.child(*from.element, next_markup(element, 0).name());
+  Step step;
+  step.from = &from;
+  step.next = &automaton_.content_state(*from.element, &path);
+  step.lowest = 0;
+  step.leaf_input = input;
+  step.ops.push_back({Op::leaf, 0, static_cast<std::uint32_t>(element.size()), &path, from.last_child()});
+  return add(std::move(step), element, false);
+}
+
+Step* Tokenizer::add(Step step, std::string_view markup, bool predictable) {
+  Step& added = automaton_.add_step(std::move(step), markup, predictable);
+  observer_.prepare(added);
+  return &added;
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "scan/automaton.hpp"
+
+namespace statsreduce {
+
+class Tokenizer;
+
+/// Sees each value in the scanner's own loop. This one looks at none.
+class ValueObserver {
+ public:
+  virtual ~ValueObserver() = default;
+
+  /// Runs the loop of walk-inl.hpp.
+  virtual void walk(Tokenizer& tokenizer);
+
+  /// A step is about to be taken for the first time.
+  virtual void prepare(Step& /*step*/) {}
+};
+
+/// Gives the input that an XInclude's `href` names, or 0 if the element is not a distinguished leaf.
+using LeafFinder = std::function<std::uint64_t(std::string_view href)>;
+
+/// Turns bytes in memory into tokens. The hot loop is in walk-inl.hpp; this is what it calls when no step is predicted.
+class Tokenizer {
+ public:
+  Tokenizer(Automaton& automaton, ValueObserver& observer) : automaton_(automaton), observer_(observer) {}
+
+  // The loop's variables.
+  std::string_view text;  ///< Followed by `kScanPadding` readable bytes.
+  std::uint32_t at = 0;   ///< Where the next value begins.
+  State* state = nullptr;
+  std::vector<Token> tape;  ///< Its size is the room; `count` are in use.
+  std::size_t count = 0;
+
+  /// With `documents`, the loop stops outside a root unless `may_open_root` is set; without, it reads fragments.
+  bool documents = false;
+  bool may_open_root = false;
+  LeafFinder find_leaf;
+
+  /// Spans of comments, instructions and CDATA that were passed, in which `&` means nothing.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> opaque;
+
+  /// Adds tokens until the text ends. Throws `SyntaxError`.
+  void run();
+
+  [[nodiscard]] std::span<const Token> tokens() const { return {tape.data(), count}; }
+
+  /// The step for the markup at `end`, or null if more text is needed. Moves `end` past what belongs to the value.
+  Step* resolve(State& from, std::uint32_t& end);
+
+ private:
+  bool skip_opaque(std::uint32_t& end);
+  Step* leaf_step(State& from, std::string_view element, std::uint64_t input);
+  Step* add(Step step, std::string_view markup, bool predictable);
+
+  Automaton& automaton_;
+  ValueObserver& observer_;
+};
+
+}  // namespace statsreduce

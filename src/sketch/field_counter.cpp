@@ -1,0 +1,226 @@
+#include "sketch/field_counter.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "base/text.hpp"
+
+namespace statsreduce {
+namespace {
+
+constexpr std::size_t kMostSpellings = 4096;
+constexpr double kHeaviest = 1e250;  // so that weight/key stays finite
+
+bool is_number(const Reading& reading) {
+  return reading.kind == ValueKind::number || reading.kind == ValueKind::comma_number;
+}
+
+Spelling comparable(std::string_view date) {
+  std::array<std::uint64_t, 2> words{};
+  std::memcpy(words.data(), date.data(), std::min(date.size(), sizeof words));
+  return {__builtin_bswap64(words[0]), __builtin_bswap64(words[1])};
+}
+
+void note_date_range(FieldCounter& counter) {
+  if (counter.stats.first_date.empty()) return;
+  counter.first_date = comparable(counter.stats.first_date);
+  counter.last_date = comparable(counter.stats.last_date);
+}
+
+/// Moves the spellings' counts to their values.
+void clear_spellings(FieldCounter& counter) {
+  for (const SpellingTable::Slot& slot : counter.table.slots()) {
+    if (slot.count > 0) counter.known[slot.value].count += slot.count;
+  }
+  counter.table = {};
+}
+
+/// Moves the known values' counts to the stats.
+void clear_known(FieldCounter& counter) {
+  clear_spellings(counter);
+  for (const KnownValue& value : counter.known) {
+    if (counter.few) {
+      counter.stats.add(value.text, value.reading, value.count);
+    } else if (value.count > 0) {
+      counter.stats.dates += value.count;
+      counter.stats.months.add(value.text, value.count);
+    }
+  }
+  counter.known.clear();
+  counter.known_by_text.clear();
+}
+
+/// Whether it is text for sure, without decoding what may be megabytes.
+bool starts_as_text(std::string_view trimmed) {
+  if (trimmed.size() <= 4) return false;
+  const char c = trimmed.front();
+  if (c == '&') return trimmed[1] != '#';
+  return !is_digit(c) && std::string_view("+-.,<nN").find(c) == std::string_view::npos;
+}
+
+}  // namespace
+
+SpellingTable::Slot& SpellingTable::place(const Slot& slot) {
+  std::size_t at = home(slot.spelling);
+  if (slots_[at].spelling.head != kEmpty) ++displaced_;
+  while (slots_[at].spelling.head != kEmpty) at = (at + 1) & (slots_.size() - 1);
+  return slots_[at] = slot;
+}
+
+void SpellingTable::resize(std::size_t slots) {
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots));
+  shift_ = static_cast<std::uint32_t>(std::countl_zero(slots) + 1);
+  displaced_ = 0;
+  for (const Slot& slot : old) {
+    if (slot.spelling.head != kEmpty) place(slot);
+  }
+}
+
+SpellingTable::Slot& SpellingTable::insert(const Slot& slot) {
+  if (std::size_t{4} * ++size_ > slots_.size()) resize(2 * slots_.size());
+  place(slot);
+  // A second probe is a mispredicted branch. In a small table, some other multiplier avoids them all.
+  for (int tries = 0; tries < 8 && size_ <= 32 && displaced_ > 0; ++tries) {
+    multiplier_ = scramble(multiplier_) | 1;
+    resize(slots_.size());
+  }
+  return *find(slot.spelling);
+}
+
+void FieldCounter::weigh(const Reading& reading, const KnownValue* value, std::vector<Feature*>& weighted) const {
+  if (is_number(reading) && numeric != nullptr)
+    add_weight(*numeric, std::min(std::abs(reading.number), kHeaviest), weighted);
+  if (value == nullptr) return;
+  if (value->feature != nullptr) add_weight(*value->feature, 1, weighted);
+  if (value->month != nullptr) add_weight(*value->month, 1, weighted);
+}
+
+float FieldCounter::rate(const Reading& reading, const KnownValue* value) const {
+  double total = 0;
+  if (is_number(reading) && numeric != nullptr && reading.number != 0) {
+    total = numeric->kept.threshold() > 0 ? std::abs(reading.number) / numeric->kept.threshold() : 1;
+  }
+  if (value != nullptr && value->feature != nullptr) total += value->feature->rate();
+  if (value != nullptr && value->month != nullptr) total += value->month->rate();
+  return static_cast<float>(std::min(total, 1.0));
+}
+
+FieldCounter& FieldCounters::of(Path& path) {
+  FieldCounter& counter = counters_[&path];
+  counter.path = &path;
+  counter.id = {path.hash, false};
+  counter.quoting = path.is_attribute() ? Quoting::attribute : Quoting::content;
+  return counter;
+}
+
+FieldCounter& FieldCounters::keyed_counter(const Token& token, const char* text, KnownValue* key) {
+  FieldCounter& unkeyed = *token.step->counter;
+  const Token& before = *(&token - 1);
+  const std::string_view raw_key(text + before.begin, before.end - before.begin);
+  const std::string name = keyed_name(token.step->key->name, trim(decode(raw_key, Quoting::attribute, scratch_)));
+  const auto found = unkeyed.keyed.find(name);
+  FieldCounter& counter = found != unkeyed.keyed.end() ? *found->second : add_key(unkeyed, *token.step->key, name);
+  if (key != nullptr) key->named = &counter;
+  return counter;
+}
+
+FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const Path& key, const std::string& name) {
+  // Past this many, features for keys are off everywhere, and the summary will keep only those that rank first.
+  if (unkeyed.keyed.size() == 2 * kMostKeyedFields && unkeyed.last_key.empty()) {
+    std::vector<std::string_view> names;
+    for (const auto& [known_name, counter] : unkeyed.keyed) {
+      if (counter->stats.longest > 0) names.push_back(known_name);
+    }
+    std::ranges::sort(names, {}, keyed_rank);
+    if (names.size() > kMostKeyedFields) unkeyed.last_key = names[kMostKeyedFields];
+  }
+  const bool no_room =
+      name.size() > kLongestFewValue || (!unkeyed.last_key.empty() && keyed_rank(name) > keyed_rank(unkeyed.last_key));
+  std::unique_ptr<FieldCounter>& counter = no_room ? unkeyed.other_keys : unkeyed.keyed[name];
+  if (counter) return *counter;
+  counter = std::make_unique<FieldCounter>();
+  counter->id = unkeyed.id.with_key(no_room ? "" : name);
+  counter->quoting = unkeyed.quoting;
+  counter->unkeyed = &unkeyed;
+  counter->key = &key;
+  ++keyed_counters_;
+  return *counter;
+}
+
+FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view raw, Spelling spelling,
+                                       std::uint64_t times) {
+  const bool surely_text = !counter.few && counter.stats.texts > 0 && starts_as_text(trim(raw));
+  const std::string_view text = surely_text ? raw : trim(decode(raw, counter.quoting, scratch_));
+  const Reading reading = surely_text ? Reading{ValueKind::text} : read_value(text);
+  if (reading.kind != ValueKind::blank)
+    counter.stats.longest = std::max<std::uint64_t>(counter.stats.longest, raw.size());
+  if (is_number(reading) && counter.numeric == nullptr) {
+    counter.numeric = &features_.numeric(counter.id);
+    counter.numeric_rate = counter.numeric->rate();
+  }
+
+  KnownValue* value = counter.few ? know(counter, text, reading) : nullptr;
+  if (!counter.few && reading.kind == ValueKind::date && !counter.stats.months.many) {
+    value = know(counter, month_of(text), reading);
+    counter.stats.widen_dates(text);
+    note_date_range(counter);
+    spelling = {};
+    std::memcpy(&spelling.head, text.data(), sizeof spelling.head);
+  }
+  if (value == nullptr) {
+    counter.stats.add(text, reading, times);
+    return {reading};
+  }
+  value->count += times;
+  if (counter.table.size() == kMostSpellings) clear_spellings(counter);
+  if (counter.table.find(spelling) == nullptr) {
+    counter.table.insert(
+        {spelling, 0, counter.rate(reading, value), static_cast<std::uint32_t>(value - counter.known.data())});
+  }
+  return {reading, value};
+}
+
+void FieldCounters::see_date(FieldCounter& counter, std::string_view raw) {
+  counter.stats.widen_dates(trim(decode(raw, counter.quoting, scratch_)));
+  note_date_range(counter);
+}
+
+/// Null if this value is one too many.
+KnownValue* FieldCounters::know(FieldCounter& counter, std::string_view text, const Reading& reading) {
+  if (const auto found = counter.known_by_text.find(text); found != counter.known_by_text.end())
+    return &counter.known[found->second];
+  const std::size_t most = counter.id.keyed ? kMostKeyedValues : most_values(paths_);
+  // One of the known values may be the blank, which does not count.
+  if (text.size() > kLongestFewValue || counter.known.size() > (counter.few ? most : kMostMonths)) {
+    give_up(counter);
+    return nullptr;
+  }
+  KnownValue value{std::string(text), reading};
+  if (counter.few && reading.kind != ValueKind::blank) value.feature = &features_.value(counter.id, false, text);
+  if (reading.kind == ValueKind::date) value.month = &features_.value(counter.id, true, month_of(text));
+  counter.known_by_text.emplace(text, counter.known.size());
+  return &counter.known.emplace_back(std::move(value));
+}
+
+void FieldCounters::give_up(FieldCounter& counter) {
+  clear_known(counter);
+  features_.overflow(counter.id, !counter.few);
+  (counter.few ? counter.stats.values : counter.stats.months).give_up();
+  counter.few = false;
+}
+
+void FieldCounters::flush(const std::function<PathNode&(Path&)>& node_of) {
+  const auto settled = [](FieldCounter& counter) -> const FieldStats& { return clear_known(counter), counter.stats; };
+  for (auto& [path, counter] : counters_) {
+    PathNode& node = node_of(*path);
+    node.unkeyed.merge(settled(counter));
+    if (counter.other_keys) node.other_keys.merge(settled(*counter.other_keys));
+    for (auto& [name, keyed] : counter.keyed) {
+      if (settled(*keyed).count() > 0) node.keyed[name].merge(keyed->stats);
+    }
+  }
+  counters_.clear();
+  paths_ = keyed_counters_ = 0;
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/hash.hpp"
+#include "scan/automaton.hpp"
+#include "scan/decode.hpp"
+#include "sketch/features.hpp"
+#include "sketch/summary.hpp"
+
+namespace statsreduce {
+
+/// A value as it was written, in two words: its bytes if there are at most 16, and else 8 of them and a hash.
+struct Spelling {
+  std::uint64_t head = 0;
+  std::uint64_t tail = 0;
+  bool operator==(const Spelling&) const = default;
+};
+
+/// Counts spellings without decoding them. Open addressing, and so sparse that the first probe nearly always decides.
+class SpellingTable {
+ public:
+  static constexpr std::uint64_t kEmpty = UINT64_MAX;  ///< No UTF-8 looks like this.
+
+  struct Slot {
+    Spelling spelling{kEmpty, 0};
+    std::uint64_t count = 0;
+    float rate = 0;
+    std::uint32_t value = 0;  ///< Which of the counter's known values it spells.
+  };
+
+  SpellingTable() { resize(4); }
+
+  [[nodiscard]] Slot* find(Spelling spelling) {
+    for (std::size_t at = home(spelling);; at = (at + 1) & (slots_.size() - 1)) {
+      Slot& slot = slots_[at];
+      if (((slot.spelling.head ^ spelling.head) | (slot.spelling.tail ^ spelling.tail)) == 0) [[likely]]
+        return &slot;
+      if (slot.spelling.head == kEmpty) return nullptr;
+    }
+  }
+
+  Slot& insert(const Slot& slot);
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
+
+ private:
+  [[nodiscard]] std::size_t home(Spelling spelling) const {
+    return ((spelling.head + std::rotl(spelling.tail, 29)) * multiplier_) >> shift_;
+  }
+  void resize(std::size_t slots);
+  Slot& place(const Slot& slot);
+
+  std::vector<Slot> slots_;
+  std::uint64_t multiplier_ = 0x9e3779b97f4a7c15;
+  std::uint32_t shift_ = 0;
+  std::uint32_t size_ = 0;
+  std::uint32_t displaced_ = 0;
+};
+
+/// A decoded value of a field that has few or, once it has many, a month.
+struct KnownValue {
+  std::string text;
+  Reading reading;
+  Feature* feature = nullptr;
+  Feature* month = nullptr;
+  std::uint64_t count = 0;        ///< Beside the counts of its spellings.
+  FieldCounter* named = nullptr;  ///< For a key, the field that it last named.
+};
+
+/// One field's running count. The hot loop works on its first members; `FieldCounters` has the slow paths.
+struct FieldCounter {
+  bool few = true;
+  SpellingTable table;
+  double numeric_rate = 0;
+  Feature* numeric = nullptr;
+  Spelling first_date{UINT64_MAX, 0}, last_date;  ///< Of `stats`, byte-swapped so that they compare as numbers.
+  FieldStats stats;
+
+  std::vector<KnownValue> known;
+  TextMap<std::uint32_t> known_by_text;
+  FieldId id;
+  Path* path = nullptr;
+  Quoting quoting = Quoting::content;
+
+  const FieldCounter* unkeyed = nullptr;  ///< For a keyed field.
+  const Path* key = nullptr;
+  TextMap<std::unique_ptr<FieldCounter>> keyed;
+  std::unique_ptr<FieldCounter> other_keys;
+  std::string last_key;  ///< Once there are too many keys: those that rank after this one can have no room.
+
+  /// Adds the weights of one value to its features, and lists those that had none.
+  void weigh(const Reading& reading, const KnownValue* value, std::vector<Feature*>& weighted) const;
+  [[nodiscard]] float rate(const Reading& reading, const KnownValue* value) const;
+};
+
+inline void add_weight(Feature& feature, double weight, std::vector<Feature*>& weighted) {
+  if (feature.weight == 0 && weight > 0) weighted.push_back(&feature);
+  feature.weight += weight;
+}
+
+/// Counts the values of all fields, between two flushes of the automaton.
+class FieldCounters {
+ public:
+  explicit FieldCounters(Features& features) : features_(features) {}
+
+  FieldCounter& of(Path& path);
+  void count_path() { ++paths_; }
+
+  /// The counter for the value of `token`, whose step has a key. The token before it is that key.
+  FieldCounter& keyed_counter(const Token& token, const char* text, KnownValue* key);
+
+  struct Seen {
+    Reading reading;
+    KnownValue* value = nullptr;
+  };
+
+  /// For a value that the hot loop cannot place: decodes it, counts it `times` times, and remembers its spelling.
+  Seen see(FieldCounter& counter, std::string_view raw, Spelling spelling, std::uint64_t times);
+
+  /// For a date that may be the field's first or last.
+  void see_date(FieldCounter& counter, std::string_view raw);
+
+  /// Hands each counter's facts to `node_of(path)`, and forgets the counters.
+  void flush(const std::function<PathNode&(Path&)>& node_of);
+
+  /// Whether keyed fields have piled up, so that a flush should prune them.
+  [[nodiscard]] bool is_full() const { return keyed_counters_ > 8 * kMostKeyedFields; }
+
+ private:
+  KnownValue* know(FieldCounter& counter, std::string_view text, const Reading& reading);
+  void give_up(FieldCounter& counter);
+  FieldCounter& add_key(FieldCounter& unkeyed, const Path& key, const std::string& name);
+
+  Features& features_;
+  std::unordered_map<Path*, FieldCounter> counters_;
+  std::size_t paths_ = 0;
+  std::size_t keyed_counters_ = 0;
+  std::string scratch_;
+};
+
+}  // namespace statsreduce

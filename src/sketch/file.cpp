@@ -1,0 +1,128 @@
+#include "sketch/file.hpp"
+
+#include <zstd.h>
+
+#include <deque>
+#include <filesystem>
+#include <future>
+
+#include "base/fail.hpp"
+#include "base/portable.hpp"
+#include "base/text.hpp"
+
+namespace statsreduce {
+namespace {
+
+/// The line ends and the high byte show at once if a transfer treated the file as text.
+constexpr std::string_view kMagic = "\x89SRK\r\n\x1A\n";
+constexpr char kVersion = 1;
+constexpr std::size_t kChecksumBytes = 8;
+constexpr std::size_t kFrameBytes = 2 << 20;
+constexpr int kCompressionLevel = -1;
+
+std::string compress_frame(std::string_view bytes) {
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  thread_local std::string frame;
+  frame.resize(std::max(frame.size(), ZSTD_compressBound(bytes.size())));
+  const std::size_t size =
+      ZSTD_compressCCtx(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size(), kCompressionLevel);
+  if (ZSTD_isError(size) != 0) throw std::bad_alloc();
+  return frame.substr(0, size);
+}
+
+std::string bytes_of(std::uint64_t checksum) {
+  const auto bytes = std::bit_cast<std::array<char, kChecksumBytes>>(checksum);
+  return {bytes.begin(), bytes.end()};
+}
+
+bool has_right_checksum(std::string_view file) {
+  return file.size() >= kChecksumBytes &&
+         file.ends_with(bytes_of(XXH3_64bits(file.data(), file.size() - kChecksumBytes)));
+}
+
+std::string decompress_frames(std::string_view frames) {
+  std::size_t total = 0;
+  for (std::string_view rest = frames; !rest.empty();) {
+    const std::size_t packed = ZSTD_findFrameCompressedSize(rest.data(), rest.size());
+    const unsigned long long size = ZSTD_getFrameContentSize(rest.data(), rest.size());
+    if (ZSTD_isError(packed) != 0 || size > kFrameBytes) throw ReadError("a frame is not valid");
+    total += size;
+    rest.remove_prefix(packed);
+  }
+  std::string payload(total, '\0');
+  if (ZSTD_decompress(payload.data(), total, frames.data(), frames.size()) != total)
+    throw ReadError("a frame is not valid");
+  return payload;
+}
+
+}  // namespace
+
+void write_sketch(const SketchData& sketch, OutputFile& file, unsigned threads) {
+  XXH3_state_t checksum{};
+  XXH3_64bits_reset(&checksum);
+  const auto write = [&](std::string_view bytes) {
+    XXH3_64bits_update(&checksum, bytes.data(), bytes.size());
+    file.write(bytes);
+  };
+  write(std::string(kMagic) + kVersion);
+  PortableWriter writer([&](std::string_view bytes) {
+    std::deque<std::future<std::string>> frames;
+    const auto launch = threads > 1 && bytes.size() > kFrameBytes ? std::launch::async : std::launch::deferred;
+    for (std::size_t at = 0; at < bytes.size() || !frames.empty(); frames.pop_front()) {
+      for (; at < bytes.size() && frames.size() < threads; at += kFrameBytes) {
+        frames.push_back(std::async(launch, compress_frame, bytes.substr(at, kFrameBytes)));
+      }
+      write(frames.front().get());
+    }
+  });
+  writer& sketch;
+  writer.finish();
+  file.write(bytes_of(XXH3_64bits_digest(&checksum)));
+  file.commit();
+}
+
+bool is_sketch_file(const std::string& path) { return read_file(path, 0, 4) == kMagic.substr(0, 4); }
+
+bool is_intact_sketch(const std::string& path) {
+  return std::filesystem::exists(path) && has_right_checksum(read_file(path));
+}
+
+SketchData parse_sketch(std::string_view payload, Stored stored) {
+  try {
+    PortableReader reader(payload);
+    SketchData sketch;
+    reader& sketch;
+    if (!reader.at_end()) throw ReadError("it goes on after its end");
+    const auto unfinished = [](const auto& entry) {
+      return entry.item.ends_in != 0 || !entry.item.neighbourhood.holes.empty();
+    };
+    if (stored == Stored::whole && (!sketch.unplaced.empty() || !sketch.nodes.patches.empty() ||
+                                    std::ranges::any_of(sketch.nodes.kept.entries(), unfinished))) {
+      throw ReadError("it is an unfinished part of a checkpoint");
+    }
+    return sketch;
+  } catch (const MalformedArchive& error) {
+    throw ReadError(error.what());
+  }
+}
+
+SketchData read_sketch(const std::string& path, Stored stored) {
+  const std::string bytes = read_file(path);
+  const std::size_t header = kMagic.size() + 1;
+  try {
+    if (bytes.size() < header + kChecksumBytes) throw ReadError("it is cut short");
+    if (!bytes.starts_with(kMagic)) throw ReadError("its first bytes are wrong; was it copied as text?");
+    if (!has_right_checksum(bytes)) throw ReadError("its checksum is wrong, so it was changed or cut short");
+    if (bytes[kMagic.size()] != kVersion) {
+      fail(Fault::input,
+           "{}: this sketch has format version {}, and this program reads version {}; use a newer statsreduce", path,
+           static_cast<unsigned char>(bytes[kMagic.size()]), int{kVersion});
+    }
+    return parse_sketch(
+        decompress_frames(std::string_view(bytes).substr(header, bytes.size() - header - kChecksumBytes)), stored);
+  } catch (const ReadError& error) {
+    fail(Fault::input, "{}: the sketch is damaged: {}", path, error.what());
+  }
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,92 @@
+#include "sketch/node_sample.hpp"
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+
+namespace statsreduce {
+namespace {
+
+using Slots = std::array<std::string_view, 32>;
+
+/// The slot of what has slot `inner` in a neighbourhood that is put at slot `outer`.
+unsigned nested_slot(unsigned outer, unsigned inner) { return ((outer - 1) << Neighbourhood::distance(inner)) + inner; }
+
+void fill(Slots& slots, const Neighbourhood& from, unsigned at, const NodeSample& sample) {
+  const auto within_reach = [&](unsigned slot) { return Neighbourhood::distance(slot) <= sample.depth; };
+  const Slots own = from.by_slot();
+  for (unsigned slot = 1; slot < own.size(); ++slot) {
+    if (!own[slot].empty() && within_reach(nested_slot(at, slot))) slots[nested_slot(at, slot)] = own[slot];
+  }
+  for (const Neighbourhood::Hole& hole : from.holes) {
+    const auto patch = sample.patches.find(hole.patch);
+    const unsigned slot = nested_slot(at, hole.slot);
+    if (patch != sample.patches.end() && within_reach(slot)) fill(slots, patch->second.neighbourhood, slot, sample);
+  }
+}
+
+void append_in_document_order(std::string& nodes, const Slots& slots, unsigned slot) {
+  if (slot >= slots.size() || slots[slot].empty()) return;
+  nodes.append({Neighbourhood::kSeparator, static_cast<char>(slot)}).append(slots[slot]);
+  append_in_document_order(nodes, slots, 2 * slot);
+  append_in_document_order(nodes, slots, 2 * slot + 1);
+}
+
+void complete(SampledNode& node, const NodeSample& sample) {
+  if (!node.neighbourhood.holes.empty()) {
+    Slots slots;
+    fill(slots, node.neighbourhood, 1, sample);
+    Neighbourhood whole;
+    append_in_document_order(whole.nodes, slots, 1);
+    node.neighbourhood = std::move(whole);
+  }
+  while (node.ends_in != 0) {
+    const SampledNode& rest = sample.patches.at(node.ends_in);
+    node.below.merge(rest.below);
+    node.end = rest.end;
+    node.ends_in = rest.ends_in;
+  }
+}
+
+}  // namespace
+
+std::array<std::string_view, 32> Neighbourhood::by_slot() const {
+  Slots slots;
+  for (const std::string_view node : split(nodes, kSeparator))
+    slots[static_cast<unsigned char>(node.front()) % slots.size()] = node.substr(1);
+  return slots;
+}
+
+std::uint32_t NameSet::hash(std::string_view name) { return static_cast<std::uint32_t>(hash_text(local_name(name))); }
+
+void NameSet::add(std::uint32_t name_hash) {
+  const auto place = std::ranges::lower_bound(hashes, name_hash);
+  if (many || (place != hashes.end() && *place == name_hash)) return;
+  hashes.insert(place, name_hash);
+  if (hashes.size() > kMost) *this = {{}, true};
+}
+
+void NameSet::merge(const NameSet& other) {
+  if (other.many) *this = other;
+  for (const std::uint32_t name_hash : other.hashes) add(name_hash);
+}
+
+void NodeSample::merge(NodeSample&& other) {
+  capacity = std::min(capacity, other.capacity);
+  kept.merge(std::move(other.kept));
+  kept.trim(capacity);
+  patches.merge(other.patches);
+}
+
+void NodeSample::stitch(const std::vector<std::uint64_t>& still_needed) {
+  kept.trim(capacity);
+  std::ranges::sort(kept.entries(), {},
+                    [](const auto& entry) { return std::pair(entry.item.shard, entry.item.begin); });
+  for (auto& entry : kept.entries()) complete(entry.item, *this);
+  std::map<std::uint64_t, SampledNode> needed;
+  for (const std::uint64_t id : still_needed) {
+    if (const auto patch = patches.find(id); patch != patches.end()) complete(needed[id] = patch->second, *this);
+  }
+  patches = std::move(needed);
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sketch/reservoir.hpp"
+
+namespace statsreduce {
+
+/// Longer values are not kept in a neighbourhood.
+constexpr std::size_t kLongestNodeValue = 128;
+
+/// Every node within k first-child or next-sibling steps of one node. That node has slot 1; slot s has its first
+/// child at 2s and its next sibling at 2s + 1.
+struct Neighbourhood {
+  /// Where it goes on in another piece or shard.
+  struct Hole {
+    std::uint8_t slot = 0;
+    std::uint64_t patch = 0;
+
+    template <class Archive>
+    void serialize(Archive& archive, unsigned /*version*/) {
+      archive& slot& patch;
+    }
+  };
+  static constexpr char kSeparator = '\xFF';  // never in UTF-8
+
+  /// For each node, in document order: the separator, the slot, the start tag and, for a leaf, its text.
+  std::string nodes;
+  std::vector<Hole> holes;
+
+  static constexpr unsigned distance(unsigned slot) { return static_cast<unsigned>(std::bit_width(slot)) - 1; }
+
+  /// The XML of each slot, and nothing where there is no node.
+  [[nodiscard]] std::array<std::string_view, 32> by_slot() const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& nodes& holes;
+  }
+};
+
+/// Hashes of local names, until there are too many.
+struct NameSet {
+  static constexpr std::size_t kMost = 256;
+  std::vector<std::uint32_t> hashes;  ///< Sorted.
+  bool many = false;
+
+  static std::uint32_t hash(std::string_view name);
+  void add(std::uint32_t name_hash);
+  void merge(const NameSet& other);
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& hashes& many;
+  }
+};
+
+/// A node of Algorithm 2. Its interval is in bytes of its shard, which order and nest just as pre-order numbers do.
+struct SampledNode {
+  std::uint64_t shard = 0;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::uint64_t ends_in = 0;  ///< The patch that knows `end`, while that is in another piece.
+  std::string path;           ///< Within the shard.
+  Neighbourhood neighbourhood;
+  NameSet below;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& shard& begin& end& ends_in& path& neighbourhood& below;
+  }
+};
+
+/// The N nodes of smallest key.
+struct NodeSample {
+  std::uint32_t capacity = 0;
+  std::uint32_t depth = 0;
+  Reservoir<SampledNode> kept;
+
+  /// What follows a cut at one depth, or a shard's root: the first node's neighbourhood, and the rest of its parent.
+  std::map<std::uint64_t, SampledNode> patches;
+
+  void merge(NodeSample&& other);
+
+  /// Fills the holes, once a site has all its pieces and children. Only the patches in `still_needed` stay.
+  void stitch(const std::vector<std::uint64_t>& still_needed);
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& capacity& depth& kept& patches;
+  }
+};
+
+}  // namespace statsreduce

@@ -1,0 +1,203 @@
+#include "sketch/node_sampler.hpp"
+
+#include <cmath>
+
+#include "base/hash.hpp"
+#include "scan/markup.hpp"
+#include "sketch/dropped.hpp"
+
+namespace statsreduce {
+namespace {
+
+void append_path(std::string& text, const Path& path) {
+  if (path.depth > 1) append_path(text, *path.parent);
+  text.append(1, '/').append(path.name);
+}
+
+void append_tag(std::string& nodes, std::string_view tag) {
+  Splicer splicer(tag, nodes);
+  if (tag.size() > 2 * kLongestNodeValue) {
+    for_each_attribute(tag, [&](std::string_view, std::string_view raw) {
+      if (raw.size() > kLongestNodeValue) splicer.replace(raw, kDroppedMark);
+    });
+  }
+  splicer.finish();
+}
+
+}  // namespace
+
+void NodeSampler::start(std::uint64_t shard, std::uint64_t offset, std::size_t containers, std::uint64_t root_patch) {
+  shard_ = shard;
+  unfinished_.clear();
+  if (sample_.capacity == 0) return;
+  if (root_patch != 0 && offset == 0) unfinished_.emplace_back(watcher({}, 0, 1)).patch = root_patch;
+  for (std::uint32_t depth = 1; depth <= containers; ++depth) {
+    unfinished_.emplace_back(watcher({}, depth, depth + 1)).patch = patch_at(offset, depth + 1);
+  }
+}
+
+NodeSampler::Watcher NodeSampler::watcher(TapePosition at, std::uint32_t depth, std::uint32_t first_depth) {
+  Watcher made;
+  made.node.shard = shard_;
+  made.id = ++watchers_made_;
+  made.at = at;
+  made.depth = depth;
+  made.expected[made.expecting++] = {first_depth, 1};
+  return made;
+}
+
+std::uint64_t NodeSampler::patch_at(std::uint64_t offset, std::uint32_t depth) const {
+  return combine(combine(shard_, offset), depth);
+}
+
+/// Gives the unit's elements independent uniform keys, from the least up: the least of m keys above x is
+/// x + (1 - x)(1 - (1 - u)^(1/m)), and it belongs to any element that has none yet.
+void NodeSampler::draw(const Unit& unit, std::uint64_t bits, double least) {
+  std::uint32_t last_place = 0;
+  std::unordered_map<std::uint32_t, std::uint32_t> moved;  // a Fisher-Yates shuffle of 0..m-1, stored sparsely
+  const auto element_at = [&](std::uint32_t place) {
+    return moved.empty() || !moved.contains(place) ? place : moved[place];
+  };
+  double key = 0;
+  for (std::uint32_t left = unit.elements, draws = 1; left > 0 && chosen_.size() <= sample_.capacity; --left) {
+    key += (1 - key) * -std::expm1(std::log1p(-least) / left);
+    if (!sample_.kept.admits(1 / key)) break;
+    if (!chosen_.empty()) moved.insert_or_assign(last_place, element_at(left));
+    last_place = static_cast<std::uint32_t>(combine(bits, draws++) % left);
+    chosen_.emplace_back(element_at(last_place), 1 / key);
+    least = to_unit_interval(combine(bits, draws++));
+  }
+  std::ranges::sort(chosen_);
+
+  const std::span<const Token> tape = scanner_.tape();
+  TapePosition at = unit.first;
+  std::uint32_t passed = 0;
+  for (const auto& [element, priority] : chosen_) {
+    for (;; ++at.op) {
+      if (at.op == tape[at.token].step->ops.size()) {
+        for (at = {at.token + 1, 0}; passed + tape[at.token].step->opens <= element; ++at.token)
+          passed += tape[at.token].step->opens;
+      }
+      if (tape[at.token].step->ops[at.op].kind != Op::open) continue;
+      if (passed == element) break;
+      ++passed;
+    }
+    if (!sample_.kept.admits(priority)) continue;
+    const Op& open = tape[at.token].step->ops[at.op];
+    Watcher made = watcher(at, open.path->depth, open.path->depth);
+    made.priority = priority;
+    made.node.begin = scanner_.window_offset() + tape[at.token].end + open.begin;
+    append_path(made.node.path, *open.path);
+    follow(made);
+    if (made.done()) {
+      keep(std::move(made));
+    } else {
+      unfinished_.push_back(std::move(made));
+    }
+  }
+  chosen_.clear();
+}
+
+void NodeSampler::follow(Watcher& watcher) {
+  const std::span<const Token> tape = scanner_.tape();
+  for (TapePosition& at = watcher.at; at.token < tape.size(); at = {at.token + 1, 0}) {
+    if (watcher.copying == Watcher::idle && watcher.below_expected) {
+      // Nothing matters until an element closes at this level, but for names below the node that we have not met.
+      const std::uint32_t level = std::max(watcher.expected_depth(), watcher.depth);
+      const bool inside = watcher.depth > 0;
+      std::size_t token = at.token;
+      while (token < tape.size() && tape[token].step->lowest >= level &&
+             (!inside || tape[token].step->seen_by == watcher.id))
+        ++token;
+      if ((at.token = token) == tape.size()) return;
+    }
+    const Token& token = tape[at.token];
+    if (watcher.copying == Watcher::at_text && token.step->field != nullptr) {
+      const std::string_view text = scanner_.window().substr(token.begin, token.end - token.begin);
+      watcher.node.neighbourhood.nodes += trim(text).size() > kLongestNodeValue ? kDroppedMark : trim(text);
+    }
+    if (at.op == 0) token.step->seen_by = watcher.id;
+    for (const Op& op : std::span(token.step->ops).subspan(at.op)) {
+      apply(watcher, token, op);
+      if (watcher.done()) return;
+    }
+    watcher.below_expected = token.step->next->element->depth >= watcher.expected_depth();
+  }
+}
+
+inline void NodeSampler::apply(Watcher& watcher, const Token& token, const Op& op) {
+  const std::uint64_t markup = scanner_.window_offset() + token.end;
+  const std::uint32_t depth = op.path->depth;
+  Neighbourhood& neighbourhood = watcher.node.neighbourhood;
+  if (watcher.copying == Watcher::at_text) watcher.copying = Watcher::idle;
+  switch (op.kind) {
+    case Op::open:
+      if (watcher.depth > 0 && depth > watcher.depth) watcher.node.below.add(NameSet::hash(op.path->name));
+      if (depth != watcher.expected_depth()) break;
+      neighbourhood.nodes += Neighbourhood::kSeparator;
+      neighbourhood.nodes += static_cast<char>(take_slot(watcher, true));
+      watcher.tag_offset = markup + op.begin;
+      watcher.copying = Watcher::in_tag;
+      break;
+    case Op::content:
+      if (watcher.copying != Watcher::in_tag) break;
+      append_tag(neighbourhood.nodes, scanner_.window().substr(watcher.tag_offset - scanner_.window_offset(),
+                                                               markup + op.end - watcher.tag_offset));
+      watcher.copying = Watcher::at_text;
+      break;
+    case Op::close:
+      while (watcher.expected_depth() > depth) --watcher.expecting;
+      if (depth != watcher.depth) break;
+      watcher.node.end = markup + op.end;
+      watcher.depth = 0;
+      break;
+    case Op::leaf:
+      if (depth == watcher.expected_depth())
+        neighbourhood.holes.push_back({take_slot(watcher, false), token.step->leaf_input});
+      break;
+    case Op::attribute: break;
+  }
+}
+
+std::uint8_t NodeSampler::take_slot(Watcher& watcher, bool with_children) const {
+  const auto [depth, slot] = watcher.expected[--watcher.expecting];
+  if (Neighbourhood::distance(slot) < sample_.depth) {
+    if (depth > 1) watcher.expected[watcher.expecting++] = {depth, static_cast<std::uint8_t>(2 * slot + 1)};
+    if (with_children) watcher.expected[watcher.expecting++] = {depth + 1, static_cast<std::uint8_t>(2 * slot)};
+  }
+  return slot;
+}
+
+void NodeSampler::keep(Watcher&& watcher) {
+  if (watcher.patch != 0) {
+    sample_.patches.try_emplace(watcher.patch, std::move(watcher.node));
+  } else {
+    sample_.kept.add({watcher.priority, 1, std::move(watcher.node)}, sample_.capacity);
+  }
+}
+
+void NodeSampler::catch_up() {
+  std::erase_if(unfinished_,
+                [&](const Watcher& watcher) { return watcher.patch == 0 && !sample_.kept.admits(watcher.priority); });
+  for (Watcher& watcher : unfinished_) follow(watcher);
+  const auto done = std::ranges::partition(unfinished_, [](const Watcher& watcher) { return !watcher.done(); });
+  for (Watcher& watcher : done) keep(std::move(watcher));
+  unfinished_.erase(done.begin(), done.end());
+}
+
+void NodeSampler::tape_released(std::size_t tokens) {
+  for (Watcher& watcher : unfinished_) watcher.at.token -= tokens;
+}
+
+void NodeSampler::finish(std::uint64_t offset) {
+  for (Watcher& watcher : unfinished_) {
+    for (const auto& [depth, slot] : std::span(watcher.expected).first(watcher.expecting)) {
+      watcher.node.neighbourhood.holes.push_back({slot, patch_at(offset, depth)});
+    }
+    if (watcher.depth > 0) watcher.node.ends_in = patch_at(offset, watcher.depth + 1);
+    keep(std::move(watcher));
+  }
+  unfinished_.clear();
+}
+
+}  // namespace statsreduce

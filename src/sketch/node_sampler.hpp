@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "scan/splitter.hpp"
+#include "sketch/node_sample.hpp"
+
+namespace statsreduce {
+
+/// Algorithm 2 on the scanner's tape: draws the nodes, and follows each until its neighbourhood and interval are known.
+class NodeSampler {
+ public:
+  NodeSampler(NodeSample& sample, const Scanner& scanner) : sample_(sample), scanner_(scanner) {}
+
+  /// Starts a shard, or a piece of one that lies within `containers` containers. If another shard may hang this one
+  /// from a leaf, `root_patch` names the neighbourhood of its root.
+  void start(std::uint64_t shard, std::uint64_t offset, std::size_t containers, std::uint64_t root_patch);
+
+  /// `bits` is the unit's random stream. The least of its m keys is drawn first, so most units cost one compare.
+  void offer(const Unit& unit, std::uint64_t bits) {
+    const double least = to_unit_interval(combine(bits, 0));
+    if (least * sample_.kept.threshold() < unit.elements && sample_.capacity > 0) draw(unit, bits, least);
+  }
+
+  /// Follows the unfinished nodes to the end of the tape.
+  void catch_up();
+  void tape_released(std::size_t tokens);
+
+  /// Ends the piece. What is unfinished goes on in the next, at `offset`.
+  void finish(std::uint64_t offset);
+
+ private:
+  struct Watcher {
+    /// The next element at `depth`, unless its parent ends first, takes `slot`.
+    struct Expected {
+      std::uint32_t depth;
+      std::uint8_t slot;
+    };
+
+    SampledNode node;
+    double priority = 0;
+    std::uint64_t patch = 0;  ///< Set if this is a patch and not a sampled node.
+    std::uint64_t id = 0;
+    TapePosition at;
+    std::uint32_t depth = 0;  ///< Of the node while we are inside it, and then 0.
+    std::array<Expected, 8> expected{};
+    std::size_t expecting = 0;
+    bool below_expected = false;  ///< We are in an element at least as deep as the next one expected.
+    std::uint64_t tag_offset = 0;
+    enum { idle, in_tag, at_text } copying = idle;
+
+    [[nodiscard]] std::uint32_t expected_depth() const { return expecting > 0 ? expected[expecting - 1].depth : 0; }
+    [[nodiscard]] bool done() const { return depth == 0 && expecting == 0 && copying == idle; }
+  };
+
+  void draw(const Unit& unit, std::uint64_t bits, double least);
+  Watcher watcher(TapePosition at, std::uint32_t depth, std::uint32_t first_depth);
+  void follow(Watcher& watcher);
+  void apply(Watcher& watcher, const Token& token, const Op& op);
+  std::uint8_t take_slot(Watcher& watcher, bool with_children) const;
+  void keep(Watcher&& watcher);
+  [[nodiscard]] std::uint64_t patch_at(std::uint64_t offset, std::uint32_t depth) const;
+
+  NodeSample& sample_;
+  const Scanner& scanner_;
+  std::uint64_t shard_ = 0;
+  std::uint64_t watchers_made_ = 0;
+  std::vector<Watcher> unfinished_;
+  std::vector<std::pair<std::uint32_t, double>> chosen_;  ///< Elements of one unit, by number, with their priorities.
+};
+
+}  // namespace statsreduce

@@ -1,0 +1,189 @@
+#include "sketch/outliner.hpp"
+
+#include "base/fail.hpp"
+#include "input/encoding.hpp"
+
+namespace statsreduce {
+namespace {
+
+std::vector<std::string_view> names_of(const Path& path) {
+  std::vector<std::string_view> names(path.depth);
+  for (const Path* at = &path; at->depth > 0; at = at->parent) names[at->depth - 1] = at->name;
+  return names;
+}
+
+/// The scanner counted steps; the summary wants paths.
+void report(Step& step, const std::function<PathNode&(Path&)>& node_of) {
+  const std::uint64_t hits = step.hits - std::exchange(step.reported, step.hits);
+  for (const Op& op : step.ops) {
+    if (op.kind == Op::content) continue;
+    if (op.kind == Op::open || op.kind == Op::leaf) {
+      PathNode& parent = node_of(*op.path->parent);
+      if (op.previous == nullptr) {
+        parent.branches += hits;
+      } else if (!parent.any_succession) {
+        parent.successions.emplace(op.previous->name, op.path->name);
+        parent.any_succession = parent.successions.size() > kMostSuccessions;
+      }
+    }
+    if (op.kind == Op::leaf) continue;
+    PathNode& node = node_of(*op.path);
+    if (op.kind != Op::close) node.count += hits;
+    node.records += std::exchange(op.path->records, 0);
+    node.containers += std::exchange(op.path->containers, 0);
+    node.left_out |= std::exchange(op.path->left_out, false);
+  }
+}
+
+}  // namespace
+
+Outliner::Outliner(const SiteReading& reading)
+    : reading_(reading),
+      sketch_(reading.sketch),
+      automaton_(reading.rule.record),
+      scanner_(automaton_, *this, reading.scan),
+      splitter_(scanner_, reading.rule, *this),
+      drop_(reading.sketch.drop, reading.sketch.size) {}
+
+std::optional<Cut> Outliner::read(const Piece& piece) {
+  const Input& input = *piece.input;
+  input_ = hash_text(input.canonical);
+  if (reading_.find_leaf)
+    scanner_.set_leaf_finder([this, &input](std::string_view href) { return reading_.find_leaf(input, href); });
+  std::optional<Cut> ended_at;
+  if (piece.start != nullptr) {
+    FileSource file(input.path, piece.start->offset, piece.meter);
+    Lookahead bytes(file);
+    Member member{"", bytes, neighbours_of(input.path), input.path, true};
+    ended_at = read_member(member, piece);
+  } else {
+    for_each_member(input, piece.helpers, piece.meter, [&](Member& member) {
+      if (member.named || is_xml(input.path + member.inner_path, member.bytes)) {
+        ended_at = read_member(member, piece);
+      } else {
+        ++sketch_.passed_over;
+      }
+    });
+  }
+  if (reading_.may_be_included && scanner_.is_open()) flush();
+  return ended_at;
+}
+
+void Outliner::open(Member& member, const Piece& piece) {
+  const Input& input = *piece.input;
+  const std::string name = (input.path == "-" ? "standard input" : input.path) + member.inner_path;
+  std::vector<Container> containers;
+  std::string head_of_file;
+  std::string_view head;
+  if (piece.start == nullptr) {
+    scanner_.open(member, name);
+    if (!reading_.live) head = scanner_.peek(0, reading_.rule.head);
+  } else {
+    head = head_of_file = read_file(input.path, 0, reading_.rule.head);
+    Path* path = &automaton_.document();
+    for (const std::uint64_t offset : piece.start->ancestors) {
+      std::string context = read_context(input.path, offset, reading_.rule);
+      const Markup tag = next_markup(context, 0);
+      if (!tag) fail(Fault::input, "{}: no element starts at byte {}; is the file changing?", name, offset);
+      path = &automaton_.child(*path, tag.name());
+      containers.push_back({path, offset, std::move(context), 0, 0});
+    }
+    State& state = automaton_.content_state(*path, &automaton_.child(*path, piece.start->previous));
+    FileSource file(input.path);
+    Lookahead start(file);
+    scanner_.open_at(member, name, piece.start->offset, state, encoding_of(start));
+  }
+  shard_ = hash_text(head, hash_text(member.inner_path, input_));
+  sketch_.shards.try_emplace(shard_, Shard{name, input.canonical, input_, reading_.site});
+  splitter_.start(scanner_.position(), std::move(containers), head);
+  on_start(scanner_.position());
+}
+
+std::optional<Cut> Outliner::read_member(Member& member, const Piece& piece) {
+  open(member, piece);
+  const std::uint64_t begin = scanner_.position();
+  std::size_t next_cut = 0;
+  std::optional<Cut> ended_at;
+  for (std::uint64_t passed = begin; !ended_at;) {
+    const bool cut_ahead = next_cut < piece.later.size() && scanner_.reads_directly();
+    const std::uint64_t cut = cut_ahead ? piece.later[next_cut].offset : UINT64_MAX;
+    const bool pausing = piece.pause && piece.pause() && scanner_.reads_directly();
+    const std::uint64_t stop = pausing ? std::min(cut, splitter_.next_boundary()) : cut;
+    const Scanner::Progress progress = scanner_.advance(stop);
+    splitter_.split();
+    on_batch(scanner_.position() - std::exchange(passed, scanner_.position()));
+    if (progress == Scanner::Progress::ended) break;
+    on_release(splitter_.release());
+    if (progress == Scanner::Progress::at_stop) {
+      ended_at = splitter_.as_cut();
+      if (stop == cut && ended_at != piece.later[next_cut++]) ended_at.reset();
+    }
+    if (automaton_.is_full() || wants_flush()) flush();
+  }
+  on_finish();
+  splitter_.release();
+  Shard& shard = sketch_.shards[shard_];
+  shard.bytes += scanner_.position() - begin;
+  shard.documents += scanner_.documents();
+  sketch_.flaws.add(scanner_.flaws());
+  if (const Dtd* dtd = scanner_.dtd().get();
+      dtd != nullptr && (!dtd->grammar.elements.empty() || !dtd->grammar.root.empty())) {
+    sketch_.grammars.try_emplace(shard.grammar = dtd->id, dtd->grammar);
+  }
+  if (automaton_.is_full() || wants_flush()) flush();
+  return ended_at;
+}
+
+void Outliner::on_unit(const Unit& unit) {
+  sketch_.largest_unit = std::max<std::uint64_t>(sketch_.largest_unit, unit.bytes.size());
+  sketch_.most_elements = std::max<std::uint64_t>(sketch_.most_elements, unit.elements);
+  consume(unit);
+}
+
+void Outliner::on_leaf(std::uint64_t input, std::uint64_t offset, std::uint64_t /*length*/) {
+  const std::vector<std::string_view> path = names_of(*splitter_.containers().back().path);
+  add_leaf(sketch_, input, {shard_, offset, store_contexts(true), {path.begin(), path.end()}, {}});
+}
+
+std::uint64_t Outliner::context_id() const {
+  return splitter_.containers().empty() ? 0 : combine(shard_, splitter_.containers().back().offset);
+}
+
+std::uint64_t Outliner::store_contexts(bool above_leaf) {
+  const std::span<const Container> containers = splitter_.containers();
+  for (std::size_t i = containers.size(); i-- > 0;) {
+    const auto [entry, added] = sketch_.records.contexts().try_emplace(combine(shard_, containers[i].offset));
+    Context& context = entry->second;
+    if (!added && (context.above_leaf || !above_leaf)) break;
+    context = {i > 0 ? combine(shard_, containers[i - 1].offset) : 0,
+               std::string(without_dropped(containers[i].context, *containers[i].path->parent)), above_leaf};
+  }
+  return context_id();
+}
+
+std::string_view Outliner::without_dropped(std::string_view xml, const Path& parent) {
+  return drop_.may_change(xml) ? rewritten_ = drop_.apply(xml, names_of(parent)) : xml;
+}
+
+void Outliner::flush() {
+  PathNode& tree = reading_.may_be_included ? sketch_.unplaced[input_] : sketch_.summary;
+  std::unordered_map<const Path*, PathNode*> nodes{{&automaton_.document(), &tree}};
+  const std::function<PathNode&(Path&)> node_of = [&](Path& path) -> PathNode& {
+    PathNode*& node = nodes[&path];
+    if (node == nullptr) node = &node_of(*path.parent).child(path.name);
+    return *node;
+  };
+  automaton_.for_each_step([&](Step& step) { report(step, node_of); });
+  on_flush(node_of);
+  tree.prune();
+  automaton_.forget(scanner_.tape(), scanner_.state());
+  automaton_.for_each_step([&](Step& step) { prepare(step); });
+}
+
+Partial Outliner::take() {
+  if (!reading_.may_be_included && scanner_.is_open()) flush();
+  sketch_.records.settle();
+  return {std::move(sketch_), take_findings()};
+}
+
+}  // namespace statsreduce
