@@ -15,6 +15,7 @@ class Yaml {
 
   [[nodiscard]] bool given() const { return node_.IsDefined() && !node_.IsNull(); }
   [[nodiscard]] bool is_map() const { return given() && node_.IsMap(); }
+  [[nodiscard]] bool is_text() const { return given() && node_.IsScalar(); }
   [[nodiscard]] Yaml operator[](const std::string& key) const;
 
   /// Requires a mapping with no other keys than these, and none twice.

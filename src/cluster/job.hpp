@@ -34,6 +34,7 @@ struct Job {
 struct Costs {
   double slowest_seconds = 0;
   std::size_t slowest_rank = 0;
+  std::uint64_t bytes_read = 0;  ///< Of XML; set on rank 0 at the end.
   std::uint64_t resumed_parts = 0;
   std::uint64_t messages = 0;
   std::uint64_t message_bytes = 0;

@@ -6,6 +6,8 @@
 #include <boost/mpi/nonblocking.hpp>
 #include <boost/serialization/string.hpp>
 #include <chrono>
+#include <condition_variable>
+#include <csignal>
 #include <cstdlib>
 #include <list>
 #include <thread>
@@ -23,10 +25,17 @@ constexpr std::size_t kChunkBytes = 64 << 20;
 
 class MpiTransport final : public LaunchedTransport {
  public:
-  [[nodiscard]] std::size_t rank() const override { return static_cast<std::size_t>(world_.rank()); }
-  [[nodiscard]] std::size_t size() const override { return static_cast<std::size_t>(world_.size()); }
+  MpiTransport() {
+    if (rank_ == 0 && size_ > 1 && mpi::environment::thread_level() >= mpi::threading::serialized) {
+      listener_ = std::jthread([this](const std::stop_token& stop) { listen_for_failures(stop); });
+    }
+  }
+
+  [[nodiscard]] std::size_t rank() const override { return rank_; }
+  [[nodiscard]] std::size_t size() const override { return size_; }
 
   void send(std::size_t to, std::size_t site, std::string message) override {
+    const std::lock_guard lock(mutex_);
     Outgoing& outgoing = outgoing_.emplace_back();
     outgoing.header = {message.size(), hash_text(message), site};
     outgoing.message = std::move(message);
@@ -41,6 +50,7 @@ class MpiTransport final : public LaunchedTransport {
   std::string receive(std::size_t from, std::size_t site) override {
     const int source = static_cast<int>(from);
     wait_until([&] { return world_.iprobe(source, tag(site)).has_value(); });
+    const std::lock_guard lock(mutex_);
     Header header{};
     world_.recv(source, tag(site), header.data(), kHeaderWords);
     std::string message(header[0], '\0');
@@ -61,18 +71,31 @@ class MpiTransport final : public LaunchedTransport {
   std::vector<std::string> all_gather(const std::string& message) override {
     // Boost.MPI has no barrier that can be polled.
     MPI_Request arrived = MPI_REQUEST_NULL;
-    MPI_Ibarrier(world_, &arrived);
+    wait_until([&] { return MPI_Ibarrier(world_, &arrived), true; });
     wait_until([&] {
       int all = 0;
       MPI_Test(&arrived, &all, MPI_STATUS_IGNORE);
       return all != 0;
     });
+    const std::lock_guard lock(mutex_);
     std::vector<std::string> messages;
     mpi::all_gather(world_, message, messages);
     return messages;
   }
 
-  [[noreturn]] void abort(int status) override { world_.abort(status); }
+  [[noreturn]] void abort(int status, const std::string& message) override {
+    const std::lock_guard lock(mutex_);
+    if (rank_ != 0) {
+      // Rank 0 ends us. If it does not, it is past listening, and we speak for ourselves.
+      const std::string report = static_cast<char>(status) + message;
+      mpi::request sent = world_.isend(0, mpi::environment::max_tag(), report.data(), static_cast<int>(report.size()));
+      for (int wait = 0; wait < 300; ++wait) {
+        sent.test();
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      }
+    }
+    end_job(status, message);
+  }
 
  private:
   static constexpr int kHeaderWords = 3;  // length, checksum, site
@@ -91,16 +114,43 @@ class MpiTransport final : public LaunchedTransport {
 
   /// MPI's own waits spin, which takes the CPU from ranks that share it and are still scanning.
   template <class Ready>
-  static void wait_until(Ready ready) {
-    for (int polls = 0; !ready(); ++polls) {
-      if (polls > 100) std::this_thread::sleep_for(std::chrono::microseconds(std::min(polls, 1000)));
+  void wait_until(Ready ready) {
+    const auto locked_ready = [&] {
+      const std::lock_guard lock(mutex_);
+      return ready();
+    };
+    for (int polls = 0; !locked_ready(); polls = std::min(polls + 1, 1000)) {
+      if (polls > 100) std::this_thread::sleep_for(std::chrono::microseconds(polls));
     }
   }
 
-  mpi::environment environment_{mpi::threading::funneled};
+  [[noreturn]] void end_job(int status, std::string_view message) {
+    std::signal(SIGTERM, SIG_DFL);  // the launcher's signal needs no message of its own
+    fmt::print(stderr, "{}", message);
+    world_.abort(status);
+  }
+
+  /// Rank 0's own threads may be busy for hours, and a failure elsewhere should end the job now.
+  void listen_for_failures(const std::stop_token& stop) {
+    std::condition_variable_any never;
+    for (std::unique_lock lock(mutex_);
+         !never.wait_for(lock, stop, std::chrono::milliseconds(50), [&] { return stop.stop_requested(); });) {
+      if (const auto status = world_.iprobe(mpi::any_source, mpi::environment::max_tag())) {
+        std::string report(static_cast<std::size_t>(status->count<char>().value_or(1)), '\0');
+        world_.recv(status->source(), status->tag(), report.data(), static_cast<int>(report.size()));
+        end_job(report.front(), report.substr(1));
+      }
+    }
+  }
+
+  mpi::environment environment_{mpi::threading::serialized};
   mpi::communicator world_;
+  std::size_t rank_ = static_cast<std::size_t>(world_.rank());
+  std::size_t size_ = static_cast<std::size_t>(world_.size());
+  std::mutex mutex_;  ///< Around every call of MPI.
   std::list<Outgoing> outgoing_;
   std::vector<mpi::request> requests_;
+  std::jthread listener_;
 };
 
 }  // namespace

@@ -8,8 +8,8 @@ namespace statsreduce {
 
 class LaunchedTransport : public Transport {
  public:
-  /// Ends the whole job with this exit status.
-  [[noreturn]] virtual void abort(int status) = 0;
+  /// Ends the whole job with this message and exit status. Rank 0 prints it, so there is one however many ranks fail.
+  [[noreturn]] virtual void abort(int status, const std::string& message) = 0;
 };
 
 /// Whether mpirun, or srun with PMIx, started this process.

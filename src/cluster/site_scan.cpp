@@ -162,6 +162,7 @@ class SiteScan {
         throw;
       }
     });
+    meter.file = nullptr;
     return workers;
   }
 

@@ -29,6 +29,7 @@ Worker::Worker(const Job& job, const SiteReading& reading, const Checkpoint* che
 void Worker::read(Piece piece) {
   piece.meter = &meter_;
   const Input& input = *piece.input;
+  meter_.file = input.path.c_str();
   const bool whole = piece.start == nullptr && piece.later.empty();
   if (checkpoint_ != nullptr && input.regular && input.bytes > job_.least_piece && can_cut(input.path)) {
     piece.pause = [this] { return checkpoint_is_due(); };

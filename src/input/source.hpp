@@ -48,6 +48,7 @@ class MemorySource : public Source {
 struct Meter {
   std::atomic<std::uint64_t> bytes = 0;
   std::atomic<bool> cancelled = false;
+  std::atomic<const char*> file = nullptr;  ///< One that is being read, for a signal handler to name.
 };
 
 /// Thrown by a read whose meter was cancelled.

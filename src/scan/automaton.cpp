@@ -49,6 +49,7 @@ Path& Automaton::child(Path& parent, std::string_view name) {
     path.parent = &parent;
     path.name = name;
     path.hash = hash;
+    path.local_hash = hash_text(local_name(name.substr(path.is_attribute() ? 1 : 0)));
     path.depth = parent.depth + 1;
     path.named_record = !path.is_attribute() && name_matches(record_name_, name);
   }

@@ -20,9 +20,10 @@ struct FieldCounter;
 
 /// A label path within one document, such as /orders/order/@id.
 struct Path {
-  Path* parent = nullptr;  ///< Null for the document itself.
-  std::string name;        ///< `@name` for an attribute.
-  std::uint64_t hash = 0;  ///< Of the whole path.
+  Path* parent = nullptr;        ///< Null for the document itself.
+  std::string name;              ///< `@name` for an attribute.
+  std::uint64_t hash = 0;        ///< Of the whole path.
+  std::uint64_t local_hash = 0;  ///< Of the name without `@` and prefix.
   std::uint32_t depth = 0;
   bool named_record = false;
   Feature* feature = nullptr;

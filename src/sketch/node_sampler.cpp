@@ -132,7 +132,8 @@ inline void NodeSampler::apply(Watcher& watcher, const Token& token, const Op& o
   if (watcher.copying == Watcher::at_text) watcher.copying = Watcher::idle;
   switch (op.kind) {
     case Op::open:
-      if (watcher.depth > 0 && depth > watcher.depth) watcher.node.below.add(NameSet::hash(op.path->name));
+      if (watcher.depth > 0 && depth > watcher.depth)
+        watcher.node.below.add(static_cast<std::uint32_t>(op.path->local_hash));
       if (depth != watcher.expected_depth()) break;
       neighbourhood.nodes += Neighbourhood::kSeparator;
       neighbourhood.nodes += static_cast<char>(take_slot(watcher, true));

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace statsreduce {
+
+struct Aggregate {
+  enum Kind { count, sum, avg, min, max, median, quantile, distinct };
+  Kind kind = count;
+  std::string measure;    ///< XPath, from each base node. Empty for `count`.
+  double fraction = 0.5;  ///< For `quantile`.
+
+  /// As results name it: `count`, `sum(sales/@value)`, `quantile(0.9, price)`.
+  [[nodiscard]] std::string name() const;
+};
+
+/// Select the `base` nodes, group them `by` some values, and aggregate. Expressions are XPath 1.0 with additions.
+struct Query {
+  std::string base;
+  std::vector<std::string> by;
+  std::vector<Aggregate> aggregates;              ///< None means a count.
+  std::map<std::string, std::string> namespaces;  ///< Prefix to URI.
+  std::string sort;                               ///< `key`, or an aggregate; empty for the first aggregate.
+  std::optional<std::size_t> limit;
+  double confidence = 0.95;
+  std::optional<double> error;  ///< The error that the user wants; the answer says whether it is met.
+  bool decimal_comma = false;
+  bool skip_non_numeric = false;
+  bool from_nodes = false;  ///< Answer from the node sample (Algorithm 3) and not from the records.
+};
+
+/// An estimate and its bounds. An exact value has all three equal; what does not exist is empty.
+struct Interval {
+  std::optional<double> estimate, low, high;
+
+  static Interval exactly(double value) { return {value, value, value}; }
+  [[nodiscard]] bool is_exact() const { return low == estimate && high == estimate; }
+};
+
+/// One aggregate of one group.
+struct Value : Interval {
+  /// In place of the numbers, for the least or greatest of dates. An empty string does not exist.
+  struct Dates {
+    std::string estimate, low, high;
+  };
+  std::optional<Dates> dates;
+  std::optional<Interval> share;    ///< Of the total of all groups.
+  std::optional<Interval> density;  ///< Among all elements.
+  std::optional<double> missing;    ///< Selected values that were missing.
+  /// Named parts of the error, or other figures that go with the value.
+  std::map<std::string, double> parts;
+};
+
+struct Row {
+  std::vector<std::optional<std::string>> key;  ///< Empty where the base node has no value.
+  std::uint64_t support = 0;                    ///< The kept records behind the row.
+  bool thin = false;                            ///< Estimated from five records or fewer.
+  std::vector<Value> values;                    ///< One for each aggregate.
+  std::string from, to;                         ///< For a window.
+};
+
+struct Answer {
+  std::vector<std::string> dimensions;
+  std::vector<std::string> aggregates;
+  std::vector<Row> rows;
+  std::size_t groups = 0;  ///< Before any limit.
+  bool exact = false;
+  double confidence = 0.95;
+  std::optional<double> l1_bound;  ///< On the error of all the shares of the first aggregate that has them.
+  std::optional<Row> unseen;       ///< What any one group that is not listed could hold, if there may be such groups.
+
+  /// Given `Query::error`: the error reached and, if that is too large, the sample size that would do.
+  std::optional<double> error_wanted, error_reached;
+  std::optional<std::uint64_t> size_needed;
+
+  std::vector<std::string> left_out;  ///< Inputs that could not be read, and are not in this answer.
+  std::vector<std::string> notes;
+};
+
+}  // namespace statsreduce

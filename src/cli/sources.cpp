@@ -1,0 +1,190 @@
+#include "cli/sources.hpp"
+
+#include <re2/re2.h>
+
+#include <cmath>
+#include <filesystem>
+
+#include "base/clock.hpp"
+#include "base/fail.hpp"
+#include "cluster/gather.hpp"
+#include "query/description.hpp"
+#include "query/streamed_units.hpp"
+#include "sketch/file.hpp"
+
+namespace statsreduce {
+namespace {
+
+std::string closing_summary(const JobResult& done, double seconds, std::size_t ranks) {
+  const auto bytes = static_cast<double>(done.costs.bytes_read);
+  const Costs& costs = done.costs;
+  std::string text =
+      fmt::format("Read {} of XML in {:.2f} s ({}/s).", format_bytes(bytes), seconds, format_bytes(bytes / seconds));
+  if (costs.resumed_parts > 0)
+    text += fmt::format(" Resumed {} from the checkpoint.", count_of(costs.resumed_parts, "part"));
+  if (ranks > 1) {
+    text +=
+        fmt::format(" Slowest of {} ranks: rank {}, {:.2f} s. Reduction: {:.2f} s, {} in {}, the largest {}.", ranks,
+                    costs.slowest_rank, costs.slowest_seconds, std::max(0.0, seconds - costs.slowest_seconds),
+                    format_bytes(static_cast<double>(costs.message_bytes)), count_of(costs.messages, "message"),
+                    format_bytes(static_cast<double>(costs.largest_message)));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::uint64_t parse_size(std::string_view option, const std::string& word) {
+  double number = 0;
+  std::string unit;
+  if (RE2::FullMatch(ascii_lower(word), R"((\d+\.?\d*) ?([kmgt]?)(?:i?b)?)", &number, &unit)) {
+    number *= unit.empty() ? 1 : std::pow(1024.0, static_cast<double>(std::string_view("kmgt").find(unit) + 1));
+    if (number >= 1024 && number <= 0x1p40) return static_cast<std::uint64_t>(number);
+  }
+  fail(Fault::usage, "{} takes a size from 1K to 1T, such as 500K or 32M, not {}", option, quote(word));
+}
+
+void Sources::declare(Options& options, Kind kind) {
+  options.group = "Input";
+  options.list("SOURCE", "",
+               kind == xml_only ? "XML: files, folders, archives or - (plain or compressed)"
+                                : "XML (files, folders, archives or -, plain or compressed) or stored sketches",
+               collection.sources);
+  options.text("--files-from", "FILE", "Read the names of more sources from FILE, one a line", list_);
+  options.text("--topology", "FILE", "The sites and their shards (YAML), or Slurm's topology.conf",
+               collection.topology);
+  options.list("--local", "GLOB", "Shards on each host's own disk; {rank} stands for the rank", collection.local);
+  options.text("--dtd", "FILE", "Use this DTD in place of the one that a DOCTYPE names", collection.read.dtd);
+  options.flag("--strict", "Pass every byte through Expat, and refuse any flaw", collection.read.strict);
+  options.whole("--threads", "N", "Threads for each rank (default: its CPUs)", 1, 4096,
+                [this](std::uint64_t n) { collection.read.threads = static_cast<unsigned>(n); });
+  options.flag("--keep-going", "Leave out an input that cannot be read, and say so in every answer", keep_going_);
+  options.flag("--dry-run", "Print who would read what, and read nothing", dry_run_);
+  options.group = "Sketch";
+  options.whole("--seed", "N", "Seed of the sample (default 1)", 0, UINT64_MAX,
+                [this](std::uint64_t n) { choices_.emplace_back([n](SketchOptions& o) { o.seed = n; }); });
+  options.each("--record", "NAME", "The element to keep or drop whole (default: found by size)",
+               [this](const std::string& name) {
+                 if (name_end(name, 0) != name.size())
+                   fail(Fault::usage, "--record takes an element's name, such as order, not {}", quote(name));
+                 choices_.emplace_back([name](SketchOptions& o) { o.record = name; });
+               });
+  if (kind == xml_or_sketches) declare_sampling(options);
+}
+
+void Sources::declare_sampling(Options& options) {
+  options.each("--size", "BYTES", "XML to keep in the sample (default 32M)", [this](const std::string& word) {
+    choices_.emplace_back([size = parse_size("--size", word)](SketchOptions& o) { o.size = size; });
+  });
+  options.whole("--nodes", "N", fmt::format("Nodes in the node sample (default {})", SketchOptions().nodes), 0,
+                10'000'000, [this](std::uint64_t n) {
+                  choices_.emplace_back([n](SketchOptions& o) { o.nodes = static_cast<std::uint32_t>(n); });
+                });
+  if (!radius_is_for_analysis) {
+    options.whole("-k", "K", "Radius of a sampled node's neighbourhood (default 4)", 0, 4, [this](std::uint64_t k) {
+      choices_.emplace_back([k](SketchOptions& o) { o.depth = static_cast<std::uint32_t>(k); });
+    });
+  }
+  options.list("--drop", "PATH", "Keep only this field's length, so that long text does not fill the sample", drop_);
+  options.text("--save", "FILE", "Store the sketch", save);
+  options.text("--checkpoint", "DIR", "Store finished work here, and resume from it", checkpoint_);
+  options.number("--checkpoint-every", "SECONDS",
+                 fmt::format("How often (default {}); SIGUSR1 asks at once", checkpoint_seconds_), 0, 1e9,
+                 [this](double s) { checkpoint_seconds_ = s; });
+}
+
+bool Sources::prepare(Transport& transport) {
+  transport_ = &transport;
+  if (!list_.empty()) {
+    std::vector<std::string> listed;
+    agree(transport, [&] { listed = transport.rank() == 0 ? read_name_list(list_) : listed; });
+    listed = gather_items(transport, std::move(listed));
+    collection.sources.insert(collection.sources.end(), listed.begin(), listed.end());
+  }
+  collection.choose_options = [this](SketchOptions& options) {
+    for (const auto& choose : choices_) choose(options);
+    if (!drop_.empty()) options.drop = drop_;
+  };
+  Job& job = gathering_.emplace(collection, transport).job;
+  job.keep_going = keep_going_;
+  job.checkpoint = checkpoint_;
+  job.checkpoint_seconds = checkpoint_seconds_;
+  job.progress = &process_progress();
+  if (dry_run_) {
+    if (transport.rank() == 0) print(describe_plan(job, gathering_->roster));
+    return false;
+  }
+  agree(transport, [&] {
+    if (transport.rank() != 0 || save.empty()) return;
+    refuse_to_overwrite_input(save);
+    saved_.emplace(save);
+  });
+  return true;
+}
+
+void Sources::refuse_to_overwrite_input(const std::string& output) const {
+  std::error_code absent;
+  const std::string canonical = std::filesystem::canonical(output, absent);
+  for (const SiteRoster& site : gathering_->roster.sites) {
+    for (const auto& [input, readers] : site.inputs) {
+      const bool is_data = !input.in_folder || input.path.find(".xml") != std::string::npos;
+      if (input.canonical == canonical && is_data)
+        fail(Fault::usage, "{} is one of the inputs, and would be overwritten", output);
+    }
+  }
+}
+
+std::optional<Partial> Sources::reporting(const std::function<JobResult()>& work) {
+  const bool speaks = transport_->rank() == 0;
+  const auto start = Clock::now();
+  std::optional<ProgressDisplay> display;
+  if (speaks && !console_.quiet && gathering_->has_xml()) display.emplace(process_progress(), transport_->size());
+  JobResult done = work();
+  display.reset();
+  if (!speaks) return std::nullopt;
+  const SketchData& sketch = done.result.sketch;
+  for (const std::string& why : sketch.left_out) Console::warn("Left out: " + why);
+  if (sketch.shards.empty())
+    fail(Fault::input, "there is no XML to read: {} passed over, {} left out", count_of(sketch.passed_over, "file"),
+         sketch.left_out.size());
+  if (gathering_->has_xml()) {
+    for (const std::string& note : reading_notes(sketch)) console_.note(note);
+    console_.note(closing_summary(done, seconds_since(start), transport_->size()));
+  }
+  return std::move(done.result);
+}
+
+std::optional<SketchData> Sources::sketch() {
+  std::optional<Partial> result = reporting([&] { return gathering_->sketch(); });
+  return result ? std::optional(std::move(result->sketch)) : std::nullopt;
+}
+
+std::optional<Partial> Sources::pass(MakeReader make_reader) {
+  if (!save.empty() || !checkpoint_.empty())
+    throw AgreedError(Fault::usage, "--save and --checkpoint store a sketch, and this pass makes none");
+  return reporting([&] { return gathering_->pass(std::move(make_reader)); });
+}
+
+SketchData Sources::leaves() { return gathering_->find_leaves(make_leaf_finder); }
+
+void Sources::store(const SketchData& sketch) {
+  if (saved_) write_sketch(sketch, *saved_, gathering_->roster.ranks.front().threads);
+}
+
+std::string Sources::as_arguments() const {
+  if (!save.empty()) return shell_word(save);
+  std::string words;
+  const auto add = [&](std::string_view option, const std::string& value) {
+    if (!value.empty()) words += fmt::format(" {}{}", option, shell_word(value));
+  };
+  add("--topology ", collection.topology);
+  add("--files-from ", list_);
+  for (const std::string& pattern : collection.local) add("--local ", pattern);
+  if (collection.sources.size() > 8 && list_.empty()) words += " FILES";
+  for (const std::string& source : collection.sources)
+    add("", collection.sources.size() > 8 || !list_.empty() ? "" : source);
+  add("--dtd ", collection.read.dtd);
+  return words.substr(1);
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+
+#include "base/output_file.hpp"
+#include "cli/console.hpp"
+#include "cluster/collection.hpp"
+
+namespace statsreduce {
+
+/// The options that commands share for naming and reading their input, and the reading itself, with its messages.
+class Sources {
+ public:
+  enum Kind { xml_only, xml_or_sketches };
+
+  explicit Sources(const Console& console) : console_(console) {}
+  void declare(Options& options, Kind kind = xml_or_sketches);
+
+  Collection collection;
+  std::string save;
+  bool radius_is_for_analysis = false;  ///< The command has its own `-k`.
+
+  /// Collective. Checks all that can be checked before reading. Returns false if `--dry-run` has done all there is to
+  /// do.
+  bool prepare(Transport& transport);
+  Gathering& gathering() { return *gathering_; }
+
+  /// Collective. Rank 0 gets the result.
+  std::optional<SketchData> sketch();
+  std::optional<Partial> pass(MakeReader make_reader);
+  /// Collective. The outline that a pass over a composed tree needs first.
+  SketchData leaves();
+
+  void refuse_to_overwrite_input(const std::string& output) const;
+
+  /// Stores the sketch, if `--save` asks for that.
+  void store(const SketchData& sketch);
+
+  /// The sources as a later command would name them.
+  [[nodiscard]] std::string as_arguments() const;
+
+ private:
+  void declare_sampling(Options& options);
+  std::optional<Partial> reporting(const std::function<JobResult()>& work);
+
+  const Console& console_;
+  Transport* transport_ = nullptr;
+  std::string list_;
+  std::string checkpoint_;
+  double checkpoint_seconds_ = Job().checkpoint_seconds;
+  bool dry_run_ = false;
+  bool keep_going_ = false;
+  std::vector<std::function<void(SketchOptions&)>> choices_;
+  std::vector<std::string> drop_;
+  std::optional<Gathering> gathering_;
+  std::optional<OutputFile> saved_;
+};
+
+/// `32M`, `1.5G`, `500k`, `2MB` or plain bytes. Units are powers of 1024.
+std::uint64_t parse_size(std::string_view option, const std::string& word);
+
+}  // namespace statsreduce

@@ -1,0 +1,265 @@
+#include "output/answers.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "output/json.hpp"
+
+namespace statsreduce {
+namespace {
+
+constexpr std::size_t kTableRows = 25;
+
+bool has_windows(const Answer& answer) { return !answer.rows.empty() && !answer.rows.front().to.empty(); }
+
+bool has_shares(const Answer& answer, std::size_t column) {
+  return std::ranges::any_of(answer.rows, [&](const Row& row) { return row.values[column].share.has_value(); });
+}
+
+Json value_json(const Value& value) {
+  Json json = to_json(value);
+  if (value.dates) {
+    const auto date = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    json = {
+        {"estimate", date(value.dates->estimate)}, {"low", date(value.dates->low)}, {"high", date(value.dates->high)}};
+  }
+  if (value.share) json["share"] = to_json(*value.share);
+  if (value.density) json["density"] = to_json(*value.density);
+  if (value.missing) json["missing"] = to_json(value.missing);
+  for (const auto& [name, part] : value.parts) json[name] = to_json(part);
+  return json;
+}
+
+Json row_json(const Answer& answer, const Row& row) {
+  Json json{{"key", Json::array()}, {"support", row.support}};
+  for (const auto& part : row.key) json["key"].push_back(part ? Json(*part) : Json());
+  if (row.thin) json["thin"] = true;
+  if (!row.to.empty()) json["from"] = row.from, json["to"] = row.to;
+  for (std::size_t i = 0; i < row.values.size(); ++i) json["values"][answer.aggregates[i]] = value_json(row.values[i]);
+  return json;
+}
+
+Json answer_json(const Answer& answer) {
+  Json json{{"exact", answer.exact},   {"confidence", answer.confidence}, {"l1_bound", to_json(answer.l1_bound)},
+            {"by", answer.dimensions}, {"groups", answer.groups},         {"rows", Json::array()}};
+  for (const Row& row : answer.rows) json["rows"].push_back(row_json(answer, row));
+  if (answer.unseen) json["unseen"] = row_json(answer, *answer.unseen)["values"];
+  if (answer.error_wanted) {
+    json["error_target"] = {{"wanted", *answer.error_wanted},
+                            {"reached", to_json(answer.error_reached)},
+                            {"met", answer.error_reached <= answer.error_wanted},
+                            {"size_needed", answer.size_needed ? Json(*answer.size_needed) : Json()}};
+  }
+  if (!answer.left_out.empty()) json["left_out"] = answer.left_out;
+  if (!answer.notes.empty()) json["notes"] = answer.notes;
+  return json;
+}
+
+void add_value(Csv& csv, const Value& value) {
+  if (value.dates) {
+    csv.text(value.dates->estimate).text(value.dates->low).text(value.dates->high);
+  } else {
+    csv.interval(value);
+  }
+}
+
+std::string answer_csv(const Answer& answer, const Style& style, bool heading) {
+  Csv csv;
+  std::vector<bool> shares;
+  for (std::size_t i = 0; i < answer.aggregates.size(); ++i) shares.push_back(has_shares(answer, i));
+  if (heading) {
+    if (has_windows(answer)) csv.text("from").text("to");
+    for (const std::string& dimension : answer.dimensions)
+      csv.text(dimension.starts_with('@') ? "./" + dimension : dimension);
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+      const std::string& name = answer.aggregates[i];
+      csv.text(name).text(name + " low").text(name + " high");
+      if (shares[i]) csv.text(name + " share").text(name + " share low").text(name + " share high");
+    }
+    csv.text("support").end_row();
+  }
+  for (const Row& row : answer.rows) {
+    if (!row.to.empty()) csv.text(row.from).text(row.to);
+    for (const auto& part : row.key) csv.text(part.value_or(""));
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+      add_value(csv, row.values[i]);
+      if (shares[i]) csv.interval(row.values[i].share.value_or(Interval{}));
+    }
+    csv.number(static_cast<double>(row.support)).end_row();
+  }
+  const std::string text = csv.finish(style);
+  return heading || !text.starts_with(kByteOrderMark) ? text : text.substr(kByteOrderMark.size());
+}
+
+/// Queries have different columns, so together they make one long table: a row for each value.
+std::string outcomes_csv(std::span<const Outcome> outcomes, const Style& style) {
+  std::size_t keys = 0;
+  for (const Outcome& outcome : outcomes) keys = std::max(keys, outcome.answer.dimensions.size());
+  Csv csv;
+  csv.text("query");
+  for (std::size_t i = 1; i <= keys; ++i) csv.text(fmt::format("key {}", i));
+  for (const char* title : {"aggregate", "estimate", "low", "high", "share", "share low", "share high", "support"})
+    csv.text(title);
+  csv.end_row();
+  for (const Outcome& outcome : outcomes) {
+    for (const Row& row : outcome.answer.rows) {
+      for (std::size_t column = 0; column < row.values.size(); ++column) {
+        csv.text(outcome.name);
+        for (std::size_t i = 0; i < keys; ++i) csv.text(i < row.key.size() ? row.key[i].value_or("") : "");
+        add_value(csv.text(outcome.answer.aggregates[column]), row.values[column]);
+        csv.interval(row.values[column].share.value_or(Interval{})).number(static_cast<double>(row.support)).end_row();
+      }
+    }
+  }
+  return csv.finish(style);
+}
+
+/// Totals can be added up; the other aggregates of the rest are not known from its rows.
+Row rest_of(const Answer& answer, std::size_t shown) {
+  Row rest{.key = {answer.dimensions.size(), ""}};
+  rest.key[0] = fmt::format("({} more)", with_commas(answer.groups - shown));
+  for (std::size_t i = 0; i < answer.aggregates.size(); ++i) {
+    Value& value = rest.values.emplace_back();
+    if (answer.rows.size() < answer.groups ||
+        (answer.aggregates[i] != "count" && !answer.aggregates[i].starts_with("sum(")))
+      continue;
+    double total = 0;
+    double share = 0;
+    for (const Row& row : std::span(answer.rows).subspan(shown)) {
+      total += row.values[i].estimate.value_or(0);
+      share += row.values[i].share.value_or(Interval{}).estimate.value_or(0);
+    }
+    const bool exact = std::ranges::all_of(answer.rows, [&](const Row& row) { return row.values[i].is_exact(); });
+    const auto roughly = [&](double number) {
+      return exact ? Interval::exactly(number) : Interval{number, number * 0.9, number * 1.1};
+    };
+    value = {roughly(total)};
+    if (has_shares(answer, i)) value.share = roughly(share);
+  }
+  return rest;
+}
+
+std::string explain_unseen(const Answer& answer, const Row& unseen) {
+  std::vector<std::string> limits;
+  for (std::size_t i = 0; i < unseen.values.size(); ++i) {
+    if (unseen.values[i].estimate && unseen.values[i].high)
+      limits.push_back(fmt::format("{} up to {}", answer.aggregates[i], Rounded(unseen.values[i]).high));
+  }
+  return limits.empty() ? "There may be groups that the sample missed."
+                        : fmt::format("A group that the sample missed could have {}.", fmt::join(limits, " and "));
+}
+
+}  // namespace
+
+std::string size_option(std::uint64_t bytes) {
+  constexpr std::uint64_t mebibyte = 1 << 20;
+  return bytes >= 4 * mebibyte || bytes % mebibyte == 0 ? fmt::format("{}M", (bytes + mebibyte - 1) / mebibyte)
+                                                        : fmt::format("{}K", (bytes + 1023) / 1024);
+}
+
+Table answer_table(const Answer& answer, std::size_t most, bool bars) {
+  Table table;
+  if (has_windows(answer)) table.columns = {{"from"}, {"to"}};
+  for (const std::string& dimension : answer.dimensions) table.columns.push_back({dimension, Column::label});
+  std::size_t with_shares = 0;
+  while (with_shares < answer.aggregates.size() && !has_shares(answer, with_shares)) ++with_shares;
+  const std::string interval = percent(answer.confidence) + " interval";
+  for (const std::string& aggregate : answer.aggregates)
+    table.columns.insert(table.columns.end(), {{aggregate}, {interval}});
+  table.columns.insert(table.columns.end(),
+                       {{"density"}, {"share"}, {interval, Column::extra}, {"", Column::label}, {"", Column::extra}});
+
+  std::vector<Row> rows(answer.rows.begin(),
+                        answer.rows.begin() + static_cast<std::ptrdiff_t>(std::min(most, answer.rows.size())));
+  const std::size_t shown = rows.size();
+  if (shown < answer.groups && !answer.dimensions.empty()) rows.push_back(rest_of(answer, shown));
+  const auto share_of = [&](const Row& row) {
+    return with_shares < row.values.size() ? row.values[with_shares].share : std::nullopt;
+  };
+  double largest = 0;
+  for (const Row& row : rows) largest = std::max(largest, share_of(row).value_or(Interval{}).estimate.value_or(0));
+  for (const Row& row : rows) {
+    const bool is_rest = table.rows.size() == shown;
+    std::vector<std::string>& cells = table.rows.emplace_back();
+    if (has_windows(answer)) cells = {row.from, row.to};
+    for (const auto& part : row.key) cells.push_back(part.value_or("(none)"));
+    std::string density;
+    for (const Value& value : row.values) {
+      cells.insert(cells.end(),
+                   {is_rest && !value.estimate ? "" : Rounded(value).estimate, is_rest ? "" : Rounded(value).range()});
+      if (value.density) density = Rounded(*value.density, 100, "%").estimate;
+    }
+    const std::optional<Interval> share = share_of(row);
+    const Rounded rounded(share.value_or(Interval{}), 100, "%");
+    cells.insert(cells.end(),
+                 {density, share ? rounded.estimate : "", is_rest ? "" : rounded.range(), row.thin ? "†" : "",
+                  share && bars ? bar(share->estimate.value_or(0) / largest, 16) : ""});
+  }
+  return table;
+}
+
+std::vector<std::string> explain(const Answer& answer) {
+  std::vector<std::string> sentences{answer.exact ? "Exact." : "Estimated; a value without an interval is exact."};
+  if (answer.l1_bound > 0.0)
+    sentences.push_back(fmt::format("The shares err by at most {:.2g} in all (L1, at {}).", *answer.l1_bound,
+                                    percent(answer.confidence)));
+  if (std::ranges::any_of(answer.rows, &Row::thin)) sentences.emplace_back("† rests on five records or fewer.");
+  if (answer.unseen) sentences.push_back(explain_unseen(answer, *answer.unseen));
+  for (std::size_t i = 0; i < answer.aggregates.size(); ++i) {
+    double missing = 0;
+    for (const Row& row : answer.rows) missing += row.values[i].missing.value_or(0);
+    if (missing > 0)
+      sentences.push_back(fmt::format("{} leaves out {}{}.", answer.aggregates[i], answer.exact ? "" : "about ",
+                                      count_of(static_cast<std::uint64_t>(std::llround(missing)), "missing value")));
+  }
+  if (answer.error_wanted && answer.error_reached) {
+    sentences.push_back(
+        answer.size_needed
+            ? fmt::format("The error of {:.2g} does not meet --error {}; sketch with --size {}.", *answer.error_reached,
+                          *answer.error_wanted, size_option(*answer.size_needed))
+            : fmt::format("The error of {:.2g} meets --error {}.", *answer.error_reached, *answer.error_wanted));
+  }
+  sentences.insert(sentences.end(), answer.notes.begin(), answer.notes.end());
+  for (const std::string& why : answer.left_out) sentences.push_back(fmt::format("Left out: {}.", why));
+  return sentences;
+}
+
+std::string render_answer(const Answer& answer, const Style& style, bool all_rows) {
+  if (style.format == Format::json) return render_json(answer_json(answer));
+  if (style.format == Format::csv) return answer_csv(answer, style, true);
+  return answer_table(answer, all_rows ? SIZE_MAX : kTableRows, true).render(style) + '\n' +
+         style.dim(style.paragraph(printable(fmt::format("{}", fmt::join(explain(answer), " ")))));
+}
+
+std::string render_rows(const Answer& answer, const Style& style, bool first) {
+  if (style.format == Format::csv) return answer_csv(answer, style, first);
+  std::string text;
+  if (style.format == Format::table) {
+    text = answer_table(answer, SIZE_MAX, false).render(style);
+    return first ? text : text.substr(text.find('\n') + 1);
+  }
+  for (const Row& row : answer.rows) text += row_json(answer, row).dump() + '\n';
+  return text;
+}
+
+std::string render_outcomes(std::span<const Outcome> outcomes, const Style& style) {
+  if (style.format == Format::csv) return outcomes_csv(outcomes, style);
+  if (style.format == Format::json) {
+    Json json = Json::object();
+    for (const Outcome& outcome : outcomes) {
+      json[outcome.name] =
+          outcome.error ? Json{{"error", outcome.error->what()}, {"status", static_cast<int>(outcome.error->fault())}}
+                        : answer_json(outcome.answer);
+    }
+    return render_json(json);
+  }
+  std::string text;
+  for (const Outcome& outcome : outcomes) {
+    text += (text.empty() ? "" : "\n") + style.bold("== " + printable(outcome.name)) + '\n';
+    text += outcome.error ? "Not answered; the reason is among the messages.\n"
+                          : render_answer(outcome.answer, style, outcome.limited);
+  }
+  return text;
+}
+
+}  // namespace statsreduce

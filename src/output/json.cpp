@@ -1,0 +1,45 @@
+#include "output/json.hpp"
+
+#include <cmath>
+
+namespace statsreduce {
+namespace {
+
+/// A file's name need not be UTF-8.
+std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+void append(std::string& text, const Json& json, const std::string& indent, bool in_list) {
+  const bool is_table = json.is_array() && !json.empty() && json.front().is_object();
+  if (in_list || !(is_table || (json.is_object() && !json.empty() && indent.size() <= 2))) {
+    text += compact(json);
+    return;
+  }
+  text += is_table ? '[' : '{';
+  const char* separator = "\n  ";
+  for (const auto& item : json.items()) {
+    text.append(std::exchange(separator, ",\n  ")).append(indent);
+    if (!is_table) text.append(compact(item.key())).append(": ");
+    append(text, item.value(), indent + "  ", is_table);
+  }
+  text.append("\n").append(indent).append(is_table ? "]" : "}");
+}
+
+}  // namespace
+
+Json to_json(std::optional<double> number) {
+  if (!number || !std::isfinite(*number)) return nullptr;
+  return *number == std::floor(*number) && std::abs(*number) < 0x1p53 ? Json(static_cast<std::int64_t>(*number))
+                                                                      : Json(*number);
+}
+
+Json to_json(const Interval& interval) {
+  return {{"estimate", to_json(interval.estimate)}, {"low", to_json(interval.low)}, {"high", to_json(interval.high)}};
+}
+
+std::string render_json(const Json& json) {
+  std::string text;
+  append(text, json, "", false);
+  return text + '\n';
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "statsreduce/query.hpp"
+
+namespace statsreduce {
+
+using Json = nlohmann::ordered_json;
+
+/// Null for nothing; a whole number without a point.
+Json to_json(std::optional<double> number);
+Json to_json(const Interval& interval);
+
+/// One line for each item of a top-level list, so that large results stay readable and greppable.
+std::string render_json(const Json& json);
+
+}  // namespace statsreduce

@@ -1,0 +1,102 @@
+#include "output/style.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace statsreduce {
+namespace {
+
+std::string grouped(std::string digits) {
+  const std::size_t first = digits.starts_with('-') ? 1 : 0;
+  if (digits.find('e') != std::string::npos) return digits;
+  for (std::size_t end = std::min(digits.find('.'), digits.size()); end > first + 3; end -= 3)
+    digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+std::string exact_text(double value) {
+  // A sum of prices is shown to the cent, and an average to about seven digits.
+  if (std::abs(value) < 1e-4 || std::abs(value) >= 1e15) return fmt::format("{:.7g}", value);
+  const int decimals = std::max(2, 6 - static_cast<int>(std::floor(std::log10(std::abs(value)))));
+  const std::string all = fmt::format("{:.12g}", value);
+  std::string digits =
+      all.size() <= 11 && all.find('e') == std::string::npos ? all : fmt::format("{:.{}f}", value, decimals);
+  if (digits.find('.') != std::string::npos) digits.erase(digits.find_last_not_of('0') + 1);
+  if (digits.ends_with('.')) digits.pop_back();
+  return grouped(digits);
+}
+
+}  // namespace
+
+std::string Style::paragraph(std::string_view text) const {
+  std::string lines;
+  std::size_t used = 0;
+  for (const std::string_view word : split(text, ' ')) {
+    if (used > 0) {
+      const bool fits = width == 0 || used + 1 + display_width(word) <= width;
+      lines += fits ? ' ' : '\n';
+      used = fits ? used + 1 : 0;
+    }
+    lines += word;
+    used += display_width(word);
+  }
+  return lines + '\n';
+}
+
+Rounded::Rounded(const Interval& interval, double scale, std::string_view unit) {
+  const double middle = interval.estimate.value_or(interval.low.value_or(0));
+  double spread = std::max(middle - interval.low.value_or(middle), interval.high.value_or(middle) - middle) * scale;
+  // Each end is rounded by the nearer one, so that a far upper bound does not blur a sharp estimate.
+  for (const double side : {middle - interval.low.value_or(middle), interval.high.value_or(middle) - middle}) {
+    if (side > 0) spread = std::min(spread, side * scale);
+  }
+  if (middle != 0) spread = std::min(spread, std::abs(middle) * scale);
+  const bool whole = scale == 1 && middle == std::floor(middle);
+  const auto show = [&](const std::optional<double>& number, double (*round)(double), std::string_view absent) {
+    if (!number) return std::string(absent);
+    const double value = *number * scale;
+    if (!(spread > 0))
+      return (scale == 1 ? exact_text(value) : fmt::format("{:.{}}", value, std::abs(value) >= 99.95 ? 4 : 3)) +
+             std::string(unit);
+    const int decimals = std::min(1 - static_cast<int>(std::floor(std::log10(spread))), whole && spread >= 1 ? 0 : 300);
+    const double step = std::pow(10.0, -decimals);
+    const double steps = value / step;
+    const double rounded = (std::abs(steps - std::round(steps)) < 1e-6 ? std::round(steps) : round(steps)) * step + 0.0;
+    if (decimals > 8 || std::abs(rounded) >= 1e15) return fmt::format("{:.6g}{}", rounded, unit);
+    return grouped(fmt::format("{:.{}f}", rounded, std::max(decimals, 0))) + std::string(unit);
+  };
+  estimate = show(
+      interval.estimate, [](double x) { return std::round(x); }, "-");
+  low = interval.is_exact() ? estimate
+                            : show(
+                                  interval.low, [](double x) { return std::floor(x); }, "?");
+  high = interval.is_exact() ? estimate
+                             : show(
+                                   interval.high, [](double x) { return std::ceil(x); }, "?");
+}
+
+Rounded::Rounded(const Value& value) : Rounded(static_cast<const Interval&>(value)) {
+  if (!value.dates) return;
+  estimate = value.dates->estimate.empty() ? "-" : printable(value.dates->estimate);
+  low = value.dates->low.empty() ? "?" : printable(value.dates->low);
+  high = value.dates->high.empty() ? "?" : printable(value.dates->high);
+}
+
+std::string Rounded::range() const { return low == estimate && high == estimate ? "" : low + " to " + high; }
+
+std::string percent(double fraction) { return fmt::format("{:.6g}%", 100 * fraction); }
+
+std::string bar(double fraction, std::size_t width) {
+  constexpr std::array parts{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto eighths =
+      static_cast<std::size_t>(std::lround(std::clamp(fraction, 0.0, 1.0) * static_cast<double>(8 * width)));
+  std::string text;
+  for (std::size_t i = 0; i < eighths / 8; ++i) text += "█";
+  return text + parts[eighths % 8];
+}
+
+}  // namespace statsreduce

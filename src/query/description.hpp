@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sketch/sketch.hpp"
+#include "statsreduce/query.hpp"
+
+namespace statsreduce {
+
+/// A field as a person wants to read of it.
+struct FieldOverview {
+  std::string kind;  ///< `number`, `date`, `text`, `mixed` or `empty`.
+  std::string low, high;
+  std::vector<std::pair<std::string, std::uint64_t>> commonest;  ///< All values, if it has few.
+  std::vector<std::pair<std::string, std::uint64_t>> months;
+
+  explicit FieldOverview(const FieldStats& field);
+};
+
+/// The summary with recursion folded: an element below one of its own name is counted with that ancestor.
+struct FoldedPath {
+  std::string name;
+  std::uint64_t count = 0;
+  std::uint64_t records = 0;
+  std::uint32_t nests = 1;  ///< How many of this name can stand inside each other.
+  FieldStats field;
+  std::map<std::string, FieldStats, std::less<>> keyed;
+  std::vector<FoldedPath> children;  ///< Attributes first; then the commonest first.
+};
+
+FoldedPath fold_summary(const PathNode& root);
+
+/// The paths whose elements are records, the commonest first.
+std::vector<std::pair<std::string, std::uint64_t>> record_paths(const PathNode& root);
+
+/// A few queries that suit the data, and that the sketch can answer.
+std::vector<Query> suggest_queries(const SketchData& sketch);
+
+/// Things that a reader of any answer from this sketch should know: flaws that were read, files passed over.
+std::vector<std::string> reading_notes(const SketchData& sketch);
+
+}  // namespace statsreduce

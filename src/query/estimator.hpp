@@ -1,0 +1,44 @@
+#pragma once
+
+#include "query/certainties.hpp"
+#include "query/groups.hpp"
+#include "query/interval.hpp"
+#include "query/leverage.hpp"
+
+namespace statsreduce {
+
+/// What is known of one measure in one group, beside its tally.
+struct Setting {
+  Leverage::OfMeasure leverage;
+  Range values;                               ///< Of each value.
+  Range count{0, HUGE_VAL};                   ///< Of the values.
+  const Certainties::Field* field = nullptr;  ///< If the summary describes them.
+  bool continued = false;                     ///< Each is a total, of which one unit may have only a part.
+};
+
+/// Turns one tally into an aggregate's estimate and bounds.
+class Estimator {
+ public:
+  Estimator(double confidence, NumberRule rule) : intervals_(confidence), rule_(rule) {}
+
+  /// May reorder the tally's values.
+  [[nodiscard]] Value estimate(const Measure& measure, Tally& tally, const Setting& setting) const;
+
+  /// Σv/π of a tally, before any clamping.
+  static Total total_of(const Tally& tally, const Leverage::OfMeasure& leverage);
+
+  /// The share of `group` in `all`, for values that are not negative. `whole` is `total_of(all)`.
+  [[nodiscard]] Interval share(const Tally& group, const Leverage::OfMeasure& leverage, const Tally& all,
+                               const Total& whole) const;
+
+ private:
+  [[nodiscard]] Interval sum(const Tally& tally, const Setting& setting) const;
+  [[nodiscard]] Interval average(const Tally& tally, const Setting& setting) const;
+  [[nodiscard]] Interval quantile(double fraction, Tally& tally, const Setting& setting) const;
+  [[nodiscard]] std::optional<Value> from_summary(const Measure& measure, const Setting& setting) const;
+
+  GammaIntervals intervals_;
+  NumberRule rule_;
+};
+
+}  // namespace statsreduce

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "query/expression.hpp"
+#include "query/tree.hpp"
+#include "statsreduce/error.hpp"
+
+namespace statsreduce {
+
+/// What to do with text where a number is wanted.
+struct NumberRule {
+  bool decimal_comma = false;
+  bool skip_non_numeric = false;
+};
+
+/// The error for text where a number is wanted, with the ways out.
+[[noreturn]] void refuse_non_numeric(std::string_view value, std::string_view where);
+
+/// The nodes of one unit. With their ancestors they are all that a step on the way to a base node may visit, so that
+/// no other unit's nodes are counted with them.
+struct Owned {
+  NodeId begin = 0;
+  NodeId end = UINT32_MAX;
+  bool document = true;  ///< The unit starts its document.
+
+  [[nodiscard]] bool has(NodeId id) const { return id == 0 ? document : id >= begin && id < end; }
+};
+
+/// XPath 1.0 and our additions, on a tree. Results are pushed on stacks, which are kept from node to node, so most
+/// evaluations allocate nothing. A missing number is NaN.
+class Evaluator {
+ public:
+  struct Focus {
+    NodeId node = 0;
+    std::size_t position = 1;
+    std::size_t size = 1;
+  };
+
+  /// The items from `begin` to the top of a stack, which is cut back when this goes.
+  template <class Item>
+  class Results {
+   public:
+    explicit Results(std::vector<Item>& stack) : stack_(stack), begin_(stack.size()), end_(begin_) {}
+    Results(Results&& other) noexcept
+        : stack_(other.stack_), begin_(other.begin_), end_(other.end_), owns_(std::exchange(other.owns_, false)) {}
+    Results(const Results&) = delete;
+    Results& operator=(const Results&) = delete;
+    ~Results() {
+      if (owns_) stack_.resize(begin_);
+    }
+
+    Results&& seal() { return end_ = stack_.size(), std::move(*this); }
+    [[nodiscard]] std::size_t size() const { return end_ - begin_; }
+    [[nodiscard]] bool empty() const { return size() == 0; }
+    /// By value: the stack may move while results are in use.
+    Item operator[](std::size_t i) const { return stack_[begin_ + i]; }
+
+   private:
+    std::vector<Item>& stack_;
+    std::size_t begin_, end_;
+    bool owns_ = true;
+  };
+
+  Evaluator(const Tree& tree, NumberRule rule) : tree_(tree), rule_(rule) {}
+
+  /// With `within`, downward steps keep to that unit's nodes and their ancestors.
+  Results<NodeId> nodes(const Expression& expression, Focus focus, const Owned* within = nullptr);
+  /// Nodes' values come trimmed.
+  Results<std::string_view> texts(const Expression& expression, Focus focus);
+  Results<double> numbers(const Expression& expression, Focus focus);
+  bool truth(const Expression& expression, Focus focus);
+
+  std::string_view value_of(NodeId node) { return trim(raw_value_of(node)); }
+  [[nodiscard]] double to_number(std::string_view text, const Expression& from) const;
+
+  /// Ends the life of all texts given out so far.
+  void forget_texts() { texts_used_ = 0; }
+
+ private:
+  // paths.cpp
+  bool exists(const Expression& expression, Focus focus);
+  void push_nodes(const Expression& expression, Focus focus, const Owned* within);
+  void take_step(const PathStep& step, std::size_t from, const Owned* within);
+  void push_axis(const PathStep& step, NodeId from, const Owned* within);
+  void push_descendants(const PathStep& step, NodeId begin, NodeId end, const Owned* within);
+  void apply_predicates(const PathStep& step, std::size_t from);
+  void sort_nodes(std::size_t from);
+  [[nodiscard]] bool passes(const PathStep& step, NodeId id) const;
+  [[nodiscard]] bool is_visible(NodeId id, const Owned* within) const {
+    return within == nullptr || (id < within->end && tree_[id].end > within->begin);
+  }
+
+  // evaluator.cpp
+  void push_texts(const Expression& expression, Focus focus, bool trimmed = true);
+  void push_numbers(const Expression& expression, Focus focus);
+  double one_number(const Expression& expression, Focus focus);
+  double arithmetic(const Expression& expression, Focus focus);
+  bool compare(const Expression& expression, Focus focus);
+  void push_lengths(const Expression& expression, Focus focus);
+  bool in_language(const Expression& expression, Focus focus);
+  std::string_view raw_value_of(NodeId node, bool allow_dropped = false);
+
+  // text_functions.cpp
+  void push_text_function(const Expression& call, Focus focus);
+  void push_result(const Expression& call, std::span<const std::string_view> arguments, Focus focus,
+                   std::vector<std::string_view>& results);
+  bool test_texts(const Expression& call, Focus focus);
+  Results<std::string_view> argument(const Expression& expression, Focus focus, bool trimmed = true);
+
+  std::string& new_text();
+  std::string_view keep(std::string text) { return new_text() = std::move(text); }
+
+  const Tree& tree_;
+  NumberRule rule_;
+  std::vector<NodeId> nodes_;
+  std::vector<std::string_view> texts_;
+  std::vector<double> numbers_;
+  std::deque<std::string> storage_;
+  std::size_t texts_used_ = 0;
+  bool only_existence_ = false;  ///< Names below count as nodes.
+};
+
+}  // namespace statsreduce

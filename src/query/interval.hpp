@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+#include "statsreduce/query.hpp"
+
+namespace statsreduce {
+
+/// A range whose ends may be infinite.
+struct Range {
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
+
+  [[nodiscard]] double clamp(double value) const { return std::min(std::max(value, low), high); }
+  [[nodiscard]] bool is_point() const { return low == high; }
+};
+
+/// An estimate and its bounds, all kept within what is `known` for certain. Infinite ends become empty.
+Interval interval_within(double estimate, Range bounds, Range known);
+
+/// A total Σv over all units, as a sample shows it. Each sampled unit adds a = v/π.
+struct Total {
+  struct Side {
+    double sum = 0;      ///< T = Σ|a|
+    double squares = 0;  ///< V = Σa²
+    double largest = 0;  ///< b: the largest |a| that a unit could have, sampled or not.
+
+    void add(double size) { sum += size, squares += size * size, largest = std::max(largest, size); }
+    [[nodiscard]] Side scaled(double by) const {
+      return by == 0 ? Side{} : Side{sum * by, squares * by * by, largest * by};
+    }
+  };
+
+  double certain = 0;  ///< From the units of probability 1.
+  Side positive, negative;
+
+  void add(double a) { (a < 0 ? negative : positive).add(std::abs(a)); }
+  [[nodiscard]] double estimate() const { return certain + positive.sum - negative.sum; }
+};
+
+/// The one interval routine: Fay and Feuer's gamma bounds, which allow for one more unit of the largest possible
+/// weight. Normal intervals fail on skewed data, because the sample that lacks the large values also looks precise.
+class GammaIntervals {
+ public:
+  explicit GammaIntervals(double confidence) : tail_((1 - confidence) / 2) {}
+
+  [[nodiscard]] Range bounds(const Total& total) const;
+
+  /// For a ratio: the r within `known` for which `excess(r)`, a total that falls as r grows, may be 0.
+  [[nodiscard]] Range ratio_bounds(double estimate, Range known, const std::function<Total(double)>& excess) const;
+
+ private:
+  [[nodiscard]] double least(const Total::Side& side) const;
+  [[nodiscard]] double most(const Total::Side& side) const;
+  /// Q(q; shape)/shape, for the lower or the upper tail.
+  [[nodiscard]] double relative_quantile(bool upper, double shape) const;
+
+  static constexpr std::size_t kKnots = 512;
+  double tail_;
+  /// At even steps of 1/√shape, and filled as needed: a query can have a million groups.
+  mutable std::array<std::array<double, kKnots + 1>, 2> knots_{};
+};
+
+/// A bound on the L1 error of `groups` shares from `units` equal units. `weighted` adds the term for sums.
+double l1_bound(double groups, double units, double confidence, bool weighted);
+
+}  // namespace statsreduce

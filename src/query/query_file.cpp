@@ -1,0 +1,118 @@
+#include "query/query_file.hpp"
+
+#include <filesystem>
+#include <set>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "base/value.hpp"
+#include "input/source.hpp"
+#include "query/plan.hpp"
+
+namespace statsreduce {
+namespace {
+
+/// `[0.9, price]`, `"0.9 price"`, `{0.9: price}`, or a list of those.
+void read_quantiles(const Yaml& yaml, std::vector<Aggregate>& aggregates) {
+  const auto add = [&](std::string_view fraction, std::string_view measure) {
+    const Reading reading = read_value(trim(fraction));
+    if (reading.kind != ValueKind::number || trim(measure).empty())
+      yaml.refuse("quantile takes a fraction and a path, such as [0.9, sales/@value]");
+    aggregates.push_back({Aggregate::quantile, std::string(trim(measure)), reading.number});
+  };
+  if (yaml.is_map()) {
+    for (const auto& [fraction, measure] : yaml.entries()) add(fraction, measure.text());
+  } else if (const std::vector<Yaml> items = yaml.items(); yaml.is_text()) {
+    const std::string text = yaml.text();
+    const std::size_t blank = std::min(text.find(' '), text.size());
+    add(text.substr(0, blank), text.substr(blank));
+  } else if (items.size() == 2 && items[0].is_text() && read_value(items[0].text()).kind == ValueKind::number) {
+    add(items[0].text(), items[1].text());
+  } else {
+    for (const Yaml& item : items) read_quantiles(item, aggregates);
+  }
+}
+
+void read_namespaces(const Yaml& yaml, std::map<std::string, std::string>& namespaces) {
+  if (yaml.is_map()) {
+    for (const auto& [prefix, uri] : yaml.entries()) namespaces[prefix] = uri.text();
+  } else {
+    for (const std::string& binding : yaml.texts()) bind_namespace(namespaces, binding);
+  }
+}
+
+}  // namespace
+
+void bind_namespace(std::map<std::string, std::string>& namespaces, const std::string& binding) {
+  const std::size_t equals = binding.find('=');
+  if (equals == std::string::npos || equals == 0) fail(Fault::usage, "--ns takes PREFIX=URI, not {}", quote(binding));
+  namespaces[binding.substr(0, equals)] = binding.substr(equals + 1);
+}
+
+std::vector<std::pair<std::string, Yaml>> read_named_items(const std::string& path) {
+  if (!std::filesystem::exists(path)) fail(Fault::usage, "{}: there is no such query file", path);
+  const Yaml file = Yaml::parse(read_file(path), path);
+  std::vector<std::pair<std::string, Yaml>> items;
+  std::set<std::string> names;
+  for (const Yaml& item : (file["queries"].given() ? file["queries"] : file).items()) {
+    if (!item.is_map()) item.refuse("a query must be a mapping, such as `- {name: orders, base: //order}`");
+    const std::string name = item["name"].text_or(fmt::format("query {}", items.size() + 1));
+    if (!names.insert(name).second) item.refuse(fmt::format("two queries are named {}", quote(name)));
+    items.emplace_back(name, item);
+  }
+  if (items.empty()) file.refuse("the file lists no queries");
+  return items;
+}
+
+Query read_query(const Yaml& item, const Query& defaults) {
+  item.allow_keys({"name", "base", "by", "count", "sum", "avg", "min", "max", "median", "quantile", "distinct", "ns",
+                   "sort", "limit", "confidence", "error", "from", "decimal-comma", "skip-non-numeric"});
+  Query query = defaults;
+  query.base = item["base"].text();
+  query.by = item["by"].texts();
+  for (const auto& [key, value] : item.entries()) {
+    const auto kind = static_cast<Aggregate::Kind>(std::ranges::find(kAggregateNames, key) - kAggregateNames.begin());
+    if (kind == Aggregate::count) {
+      if (!value.given() || value.flag()) query.aggregates.emplace_back();
+    } else if (kind == Aggregate::quantile) {
+      read_quantiles(value, query.aggregates);
+    } else if (kind <= Aggregate::distinct) {
+      if (!value.given()) value.refuse(key + " needs a path");
+      for (const std::string& measure : value.texts()) query.aggregates.push_back({kind, measure});
+    }
+  }
+  read_namespaces(item["ns"], query.namespaces);
+  query.sort = item["sort"].text_or(query.sort);
+  if (const Yaml limit = item["limit"]; limit.given()) {
+    if (!(limit.number() >= 0 && limit.number() < 1e18)) limit.refuse("limit must be a number of rows");
+    query.limit = static_cast<std::size_t>(limit.number());
+  }
+  query.confidence = item["confidence"].number_or(query.confidence);
+  if (item["error"].given()) query.error = item["error"].number();
+  const std::string from = item["from"].text_or(query.from_nodes ? "nodes" : "records");
+  if (from != "nodes" && from != "records") item["from"].refuse("from must be records or nodes");
+  query.from_nodes = from == "nodes";
+  query.decimal_comma |= item["decimal-comma"].flag();
+  query.skip_non_numeric |= item["skip-non-numeric"].flag();
+  return query;
+}
+
+std::string as_options(const Query& query) {
+  std::string line = "--base " + shell_word(query.base);
+  for (const std::string& by : query.by) line += " --by " + shell_word(by);
+  for (const Aggregate& aggregate : query.aggregates) {
+    line += fmt::format(" --{}", kAggregateNames[aggregate.kind]);
+    if (aggregate.kind == Aggregate::quantile) line += fmt::format(" {}", aggregate.fraction);
+    if (aggregate.kind != Aggregate::count) line += ' ' + shell_word(aggregate.measure);
+  }
+  for (const auto& [prefix, uri] : query.namespaces) line += " --ns " + shell_word(fmt::format("{}={}", prefix, uri));
+  if (!query.sort.empty()) line += " --sort " + shell_word(query.sort);
+  if (query.limit) line += fmt::format(" --limit {}", *query.limit);
+  if (query.confidence != Query().confidence) line += fmt::format(" --confidence {}", query.confidence);
+  if (query.from_nodes) line += " --from nodes";
+  if (query.decimal_comma) line += " --decimal-comma";
+  if (query.skip_non_numeric) line += " --skip-non-numeric";
+  return line;
+}
+
+}  // namespace statsreduce

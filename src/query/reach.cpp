@@ -1,0 +1,336 @@
+// Where a query's paths lead on the summary, and whether the evidence holds what they pass.
+#include "query/reach.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/fail.hpp"
+
+namespace statsreduce {
+namespace {
+
+void tidy(Places& places) {
+  std::ranges::sort(places);
+  places.erase(std::unique(places.begin(), places.end()), places.end());
+}
+
+/// The latest position that a child of this name can have among its siblings; past `limit` it does not matter.
+std::size_t latest_position(const PathNode& parent, std::string_view name, std::size_t limit) {
+  if (parent.any_succession) return limit + 1;
+  std::set<std::string_view> names{name};
+  std::size_t position = 0;
+  for (; !names.empty() && position <= limit; ++position) {
+    std::set<std::string_view> before;
+    for (const auto& [first, second] : parent.successions) {
+      if (names.contains(second)) before.insert(first);
+    }
+    names = std::move(before);
+  }
+  return position;
+}
+
+bool selects_one(const PathStep& step) {
+  return step.axis == Axis::self || step.axis == Axis::parent ||
+         std::ranges::any_of(step.predicates, [](const Expression& predicate) {
+           return predicate.operation == Operation::number_literal || predicate.operation == Operation::last;
+         });
+}
+
+}  // namespace
+
+Reach::Reach(const QueryPlan& plan, const SketchData& sketch, const PathIndex& index, Evidence evidence)
+    : plan_(plan),
+      sketch_(sketch),
+      index_(index),
+      evidence_(evidence),
+      drop_(sketch.options.drop, sketch.options.size) {
+  base = nodes(plan.base, {Place{}}, Way::to_base);
+  node_bases_ = base.places;
+  for (const Expression& dimension : plan.dimensions) dimensions.push_back(values(dimension, base.places, Use::text));
+  for (const Measure& measure : plan.measures) {
+    const Aggregate::Kind kind = measure.aggregate.kind;
+    Use use = kind == Aggregate::min || kind == Aggregate::max ? Use::extreme : Use::number;
+    if (kind == Aggregate::distinct) use = Use::text;
+    const Expression* in_parts = measure.nodes_in_parts();
+    gone_up_ = gone_down_ = false;
+    Facts& part = parts.emplace_back(in_parts != nullptr ? nodes(*in_parts, base.places, Way::in_parts) : Facts{});
+    if (in_parts != nullptr && measure.expression.operation != Operation::count) read_values(part, use);
+    if (in_parts == nullptr) {
+      measures.push_back(values(measure.expression, base.places, use));
+    } else {
+      measures.push_back(in_parts == &measure.expression ? part : total_of(measure.expression, part));
+    }
+  }
+  for (const SharedPrefix& shared : plan.shared_prefixes) {
+    const Facts prefix = follow(shared.prefix, base.places);
+    const auto surely_repeats = [&](const Place& place) {
+      const PathIndex::Entry& entry = index_[place.path];
+      return index_[entry.parent].node->successions.contains({std::string(entry.name), std::string(entry.name)});
+    };
+    const bool plain = !base.filtered && !prefix.filtered && shared.prefix.steps.back().axis == Axis::child;
+    if (plain && std::ranges::any_of(prefix.places, surely_repeats)) throw Error(Fault::usage, shared.problem);
+  }
+}
+
+Facts Reach::follow(const Expression& expression, const Places& from) {
+  const std::string refusal_before = std::exchange(refusal, "ignored");
+  const std::optional<NonNumeric> non_numeric_before = non_numeric;
+  ++lenient_;
+  Facts facts = nodes(expression, from, Way::whole);
+  --lenient_;
+  refusal = refusal_before;
+  non_numeric = non_numeric_before;
+  return facts;
+}
+
+void Reach::refuse(std::string why) {
+  if (refusal.empty()) refusal = std::move(why);
+}
+
+Facts Reach::nodes(const Expression& expression, const Places& from, Way way) {
+  Facts facts;
+  if (expression.operation == Operation::union_of) {
+    ++lenient_;
+    facts = nodes(expression.arguments[0], from, way);
+    const Facts other = nodes(expression.arguments[1], from, way);
+    --lenient_;
+    facts.places.insert(facts.places.end(), other.places.begin(), other.places.end());
+    tidy(facts.places);
+    if (facts.places.empty()) nodes(expression.arguments[0], from, way);  // to say why
+    facts.filtered |= other.filtered;
+    facts.most += other.most;
+    return facts;
+  }
+  if (expression.operation == Operation::filter) {
+    facts = nodes(expression.arguments[0], from, expression.steps[0].positional ? Way::whole : way);
+    apply_predicates(expression.steps[0], facts, way);
+    if (expression.steps[0].positional)
+      facts.most = std::min(
+          facts.most, selects_one({.axis = Axis::child, .predicates = expression.steps[0].predicates}) ? 1 : kInfinity);
+    return facts;
+  }
+  if (expression.arguments.empty()) {
+    facts.places = expression.absolute ? Places{Place{}} : from;
+    gone_up_ |= expression.absolute && way != Way::to_base;
+  } else {
+    facts = nodes(expression.arguments[0], from, way == Way::exists ? Way::whole : way);
+  }
+  for (const PathStep& step : expression.steps) {
+    const Places before = facts.places;
+    take_step(step, facts, way == Way::exists && &step != &expression.steps.back() ? Way::whole : way);
+    if (facts.places.empty() && !before.empty() && step.test == PathStep::named && lenient_ == 0)
+      check_matches(expression, step, before);
+  }
+  return facts;
+}
+
+void Reach::take_step(const PathStep& step, Facts& facts, Way way) {
+  Places found;
+  double most = 0;
+  PathId searched_to = 0;
+  for (const Place& from : facts.places) {
+    const bool nested = step.axis == Axis::descendant && from.path < searched_to;
+    if (nested && way != Way::whole && way != Way::exists) {
+      most = kInfinity;
+      continue;
+    }
+    searched_to = std::max(searched_to, index_[from.path].end);
+    const Places next = move(step, from, step.positional ? Way::whole : way);
+    double each = 0;
+    for (const Place& to : next) {
+      const bool single = !to.text && (is_downward(step.axis) ? !index_.may_repeat(to.path, from.path)
+                                                              : step.axis <= Axis::ancestor_or_self);
+      each += single && !index_[to.path].is_pool() ? 1 : kInfinity;
+    }
+    most = std::max(most, each);
+    found.insert(found.end(), next.begin(), next.end());
+  }
+  tidy(found);
+  if (way == Way::to_base && !is_downward(step.axis) && evidence_ != Evidence::documents) {
+    const auto leaves_unit = [&](const Place& place) {
+      return is_container({step.axis >= Axis::following_sibling ? index_[place.path].parent : place.path}) ||
+             step.axis >= Axis::following || evidence_ == Evidence::nodes;
+    };
+    if (std::ranges::any_of(found, leaves_unit))
+      refuse(fmt::format("the step {} of --base leads from one record to others", step.source));
+  }
+  if (evidence_ == Evidence::nodes) check_neighbourhood(step, found, way);
+  facts.places = std::move(found);
+  // Going up or sideways finds only the nodes that have such a neighbour.
+  facts.filtered |= !is_downward(step.axis) || step.uri.has_value();
+  apply_predicates(step, facts, way);
+  // A key is taken to be unique among its siblings.
+  const bool keyed = !facts.places.empty() && !facts.places.front().key.empty() && step.axis == Axis::child;
+  facts.most *= selects_one(step) || keyed ? 1 : std::max(most, 1.0);
+}
+
+Places Reach::move(const PathStep& step, const Place& from, Way way) {
+  Places found;
+  const PathIndex::Entry& entry = index_[from.path];
+  const auto offer = [&](PathId id) {
+    if (index_.may_pass(step, id)) found.push_back({id});
+  };
+  const bool self =
+      step.axis == Axis::self || step.axis == Axis::descendant_or_self || step.axis == Axis::ancestor_or_self;
+  if (self && (from.text ? step.test >= PathStep::text : index_.may_pass(step, from.path))) found.push_back(from);
+  if (entry.is_pool() && step.axis != Axis::self)
+    add_below(step, from.path, false, way, found);  // it holds its own relatives
+  const PathId parent = from.text ? from.path : entry.parent;
+  switch (step.axis) {
+    case Axis::self: break;
+    case Axis::attribute:
+    case Axis::child:
+    case Axis::descendant:
+    case Axis::descendant_or_self:
+      if (!from.text && !entry.is_attribute())
+        add_below(step, from.path, step.axis == Axis::descendant || step.axis == Axis::descendant_or_self, way, found);
+      for (Place& place : found) {
+        if ((step.axis == Axis::attribute && is_value_attribute(index_[place.path].name))) place.key = from.key;
+      }
+      break;
+    case Axis::parent:
+    case Axis::ancestor:
+    case Axis::ancestor_or_self:
+      if (from.path == 0) break;
+      offer(parent);
+      for (PathId id = parent; id != 0 && (step.axis != Axis::parent || entry.is_pool());)
+        offer(id = index_[id].parent);
+      break;
+    case Axis::following_sibling:
+    case Axis::preceding_sibling:
+      if (parent != 0 && !entry.is_attribute()) add_below(step, parent, false, Way::whole, found);
+      break;
+    default: add_below(step, 0, true, Way::whole, found);
+  }
+  return found;
+}
+
+void Reach::add_below(const PathStep& step, PathId from, bool deep, Way way, Places& found) {
+  const bool texts = step.axis != Axis::attribute &&
+                     (step.test == PathStep::text || (step.test == PathStep::any_node && !step.source.empty()));
+  const auto add = [&](PathId id, bool text) {
+    found.push_back({id, text});
+    check_way_down(from, id, way);
+    if (text && index_[id].node->containers > 0 && evidence_ != Evidence::documents) {
+      refuse(fmt::format("it reads the text between the children of {}, which is too large to be kept whole",
+                         index_.text(id)));
+    }
+  };
+  if (texts && from != 0) add(from, true);
+  if (index_[from].is_pool() && step.test != PathStep::text) {
+    found.push_back({from});
+    check_way_down(index_[from].parent, from, index_[from].node->containers > 0 ? way : Way::in_parts);
+  }
+  for (PathId id = from + 1; id < index_[from].end; id = deep ? id + 1 : index_[id].end) {
+    if (index_[id].is_attribute() != (step.axis == Axis::attribute) && !index_[id].is_pool()) continue;
+    if (index_.may_pass(step, id)) add(id, false);
+    if (texts && deep) add(id, true);
+  }
+}
+
+/// A container shows a unit only its leading children.
+void Reach::check_way_down(PathId from, PathId to, Way way) {
+  if (evidence_ != Evidence::records || way == Way::in_parts || way == Way::to_base) return;
+  for (PathId id = to; id != from && refusal.empty(); id = index_[id].parent) {
+    if (!index_[id].node->left_out) continue;
+    refuse(fmt::format(
+        "it needs every {} of one {} at once (a join across records, a position among them, or a test on all of "
+        "them), but those are kept or dropped one by one",
+        index_[id].name, index_.text(index_[id].parent)));
+  }
+}
+
+void Reach::check_neighbourhood(const PathStep& step, const Places& found, Way way) {
+  if (way == Way::to_base && !step.positional) {
+    const auto is_element = [&](const Place& place) { return !place.text && !index_[place.path].is_attribute(); };
+    if (!std::ranges::all_of(found, is_element))
+      refuse("the node sample holds elements, so --base must select elements");
+    return;
+  }
+  const std::size_t radius = sketch_.options.depth;
+  const auto all_bases = [&](const auto& test) {
+    return !node_bases_.empty() && std::ranges::all_of(node_bases_, test);
+  };
+  const bool names_only = way == Way::exists && step.axis == Axis::descendant && step.test == PathStep::named &&
+                          step.predicates.empty() && step.prefix.empty() && !gone_up_;
+  const auto few_names_below = [&](const Place& from) {
+    std::set<std::string_view> names;
+    for (PathId id = from.path + 1; id < index_[from.path].end; ++id) {
+      if (!index_[id].is_attribute()) names.insert(index_[id].name);
+    }
+    return names.size() <= NameSet::kMost && !names.contains(kPool);
+  };
+  if (step.axis == Axis::self || (names_only && !gone_down_ && all_bases(few_names_below))) return;
+  if (step.axis >= Axis::parent && step.axis <= Axis::ancestor_or_self && !step.uri) {
+    gone_up_ = true;
+    return;
+  }
+  gone_down_ = true;
+  for (const Place& place : found) {
+    const bool near = is_downward(step.axis) && !gone_up_ && !step.uri && !place.text &&
+                      !index_[place.path].is_pool() && all_bases([&](const Place& from) {
+                        if (!index_.is_at_or_below(place.path, from.path)) return true;
+                        std::size_t steps = 0;
+                        for (PathId id = place.path; id != from.path; id = index_[id].parent) {
+                          if (!index_[id].is_attribute())
+                            steps += latest_position(*index_[index_[id].parent].node, index_[id].name, radius);
+                        }
+                        return steps <= radius;
+                      });
+    if (!near)
+      refuse(fmt::format("{} can lie more than k = {} first-child or next-sibling steps from a base node",
+                         index_.text(place.path), radius));
+  }
+}
+
+void Reach::apply_predicates(const PathStep& step, Facts& facts, Way way) {
+  if (step.predicates.empty()) return;
+  facts.filtered = true;
+  for (const Expression* condition : conjuncts_of(step)) {
+    const auto equality = as_equality(*condition);
+    if (!equality || equality->first->steps.size() != 1 || !equality->first->goes_down()) continue;
+    const std::string attribute = equality->first->steps[0].source;
+    for (Place& place : facts.places) {
+      if (is_key_attribute(attribute)) place.key = keyed_name(attribute, equality->second);
+    }
+  }
+  if (evidence_ == Evidence::nodes && way == Way::to_base) {
+    if (&step != &plan_.base.steps.back() || plan_.base.operation != Operation::path)
+      refuse(
+          "the node sample knows only the names of a node's ancestors, so only the last step of --base can have a "
+          "predicate");
+    node_bases_ = facts.places;
+  }
+  for (const Expression& predicate : step.predicates) test(predicate, facts.places);
+}
+
+void Reach::check_matches(const Expression& path, const PathStep& step, const Places& from) const {
+  std::vector<PathId> same_name;
+  std::set<std::string> names_there;
+  for (PathId id = 1; id < index_.size(); ++id) {
+    const std::string_view name = index_[id].name.substr(index_[id].is_attribute() ? 1 : 0);
+    if (ascii_lower(local_name(name)) == ascii_lower(step.name)) same_name.push_back(id);
+    if (std::ranges::find(from, index_[id].parent, &Place::path) != from.end() && names_there.size() < 12)
+      names_there.emplace(index_[id].name);
+  }
+  std::ranges::stable_sort(same_name, std::greater(), [&](PathId id) { return index_[id].node->count; });
+  std::string advice = names_there.empty() ? "`describe` shows the paths"
+                                           : fmt::format("There, the data has {}", fmt::join(names_there, ", "));
+  if (!same_name.empty()) {
+    const PathId best = same_name.front();
+    const PathId start = base.places.empty() ? 0 : base.places.front().path;
+    advice = "Did you mean " + index_.query_text(best);
+    if (start != 0 && best != start && index_.is_at_or_below(best, start))
+      advice += fmt::format(" (from the base: {})", index_.query_text(best, start));
+    advice += '?';
+  }
+  fail(Fault::usage, "{} matches nothing in the data: there is no {}{} {} {}. {}", printable(path.source),
+       step.axis == Axis::attribute ? "@" : "", step.prefix.empty() ? step.name : step.prefix + ':' + step.name,
+       is_downward(step.axis) ? "in" : "next to or above",
+       from.front().path == 0 ? "the documents" + std::string(step.axis == Axis::child ? "' roots" : "")
+                              : index_.text(from.front().path),
+       advice);
+}
+
+}  // namespace statsreduce

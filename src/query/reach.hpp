@@ -1,0 +1,95 @@
+#pragma once
+
+#include <string>
+
+#include "query/path_index.hpp"
+#include "query/plan.hpp"
+#include "sketch/dropped.hpp"
+#include "sketch/sketch.hpp"
+
+namespace statsreduce {
+
+/// What a query is answered from.
+enum class Evidence {
+  records,    ///< Units with their contexts: the record sample, or an exact pass.
+  nodes,      ///< Neighbourhoods.
+  documents,  ///< Whole documents, from a sketch that kept everything.
+};
+
+/// A product of bounds: 0 times anything is 0, even if nothing bounds that.
+constexpr double times(double one, double other) { return one == 0 || other == 0 ? 0 : one * other; }
+
+/// What the summary says of an expression, from one context node.
+struct Facts {
+  Places places;
+  bool filtered = false;                      ///< It may select only some of the nodes at those places.
+  double most = 1;                            ///< Values that it can give.
+  double low = -kInfinity, high = kInfinity;  ///< Of those values, as numbers.
+};
+
+/// Follows a query on the summary, to find what it can reach. Since the summary does not depend on the seed, neither
+/// does a refusal.
+class Reach {
+ public:
+  /// Throws for a path that matches nothing.
+  Reach(const QueryPlan& plan, const SketchData& sketch, const PathIndex& index, Evidence evidence);
+
+  Facts base;
+  std::vector<Facts> dimensions;
+  /// Of each measure's values or, if it is taken in parts, also of the nodes that it is made of.
+  std::vector<Facts> measures, parts;
+
+  std::string refusal;  ///< Why the evidence cannot answer, if it cannot.
+  bool refused_for_dropped = false;
+
+  /// A value that is not a number, in a field that the query turns into numbers.
+  struct NonNumeric {
+    std::string value, field;
+  };
+  std::optional<NonNumeric> non_numeric;
+
+  /// The places and facts of any path, with no checks.
+  Facts follow(const Expression& expression, const Places& from);
+
+  /// Whether some node there is a container, or a document.
+  [[nodiscard]] bool is_container(const Place& place) const {
+    return place.path == 0 || index_[place.path].node->containers > 0;
+  }
+
+ private:
+  enum class Way {
+    whole,     ///< All of it must be on the tree at once.
+    in_parts,  ///< Downward steps may be taken one unit at a time.
+    to_base,   ///< The same, and the nodes found must belong to the unit.
+    exists,    ///< As `whole`, but only whether there are any nodes matters.
+  };
+  enum class Use { text, length, number, time, extreme };
+
+  Facts nodes(const Expression& expression, const Places& from, Way way);
+  void take_step(const PathStep& step, Facts& facts, Way way);
+  Places move(const PathStep& step, const Place& from, Way way);
+  void add_below(const PathStep& step, PathId from, bool deep, Way way, Places& found);
+  void apply_predicates(const PathStep& step, Facts& facts, Way way);
+  void check_way_down(PathId from, PathId to, Way way);
+  void check_neighbourhood(const PathStep& step, const Places& found, Way way);
+  void check_matches(const Expression& path, const PathStep& step, const Places& from) const;
+
+  Facts values(const Expression& expression, const Places& from, Use use);
+  void read_values(Facts& facts, Use use);
+  void check_kept(const Place& place, Use use);
+  Facts calculate(const Expression& expression, const Places& from);
+  Facts total_of(const Expression& call, Facts terms);
+  void test(const Expression& expression, const Places& from);
+  void refuse(std::string why);
+
+  const QueryPlan& plan_;
+  const SketchData& sketch_;
+  const PathIndex& index_;
+  Evidence evidence_;
+  DropRule drop_;
+  Places node_bases_;                         ///< For neighbourhoods: where the sampled node is, once we know.
+  bool gone_up_ = false, gone_down_ = false;  ///< For neighbourhoods: whether this path has left the sampled node.
+  int lenient_ = 0;                           ///< Within a union or `coalesce`, where one side may match nothing.
+};
+
+}  // namespace statsreduce
