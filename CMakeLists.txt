@@ -5,6 +5,7 @@ project(statsreduce VERSION 1.0.0 LANGUAGES C CXX
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,6 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(STATSREDUCE_WERROR "Treat compiler warnings as errors" OFF)
+option(STATSREDUCE_FUZZ "Link the fuzz targets with libFuzzer; see scripts/fuzz.sh" OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
                     $<$<BOOL:${STATSREDUCE_WERROR}>:-Werror>
                     # Ranks on different CPUs must round alike.
@@ -34,3 +36,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libarchive libhwy libisal liblzma libutf8proc libxxhash libzstd re2)
 
 add_subdirectory(src)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,6 +1,6 @@
 # The core has no MPI: the reduction is written against a transport, and only the program links the MPI one.
 file(GLOB core_sources CONFIGURE_DEPENDS base/*.cpp input/*.cpp scan/*.cpp sketch/*.cpp query/*.cpp stats/*.cpp
-     stream/*.cpp plan/*.cpp cluster/*.cpp output/*.cpp example/*.cpp api/*.cpp)
+     stream/*.cpp plan/*.cpp cluster/*.cpp output/*.cpp example/*.cpp )
 list(FILTER core_sources EXCLUDE REGEX "mpi_transport")
 
 set(resources "#include \"base/resources.hpp\"\n")
@@ -14,6 +14,7 @@ endforeach()
 file(CONFIGURE OUTPUT resources.cpp CONTENT "@resources@" @ONLY)
 
 add_library(statsreduce_core STATIC ${core_sources} "${CMAKE_CURRENT_BINARY_DIR}/resources.cpp")
+set_target_properties(statsreduce_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(statsreduce_core PUBLIC "${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}")
 # Highway's portable fallback is tested like the other targets; its one-lane fallback has no table look-ups.
 target_compile_definitions(statsreduce_core PUBLIC HWY_BROKEN_EMU128=0 XXH_INLINE_ALL
@@ -26,3 +27,12 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(statsreduce_cli ${cli_sources} cluster/mpi_transport.cpp)
 set_target_properties(statsreduce_cli PROPERTIES OUTPUT_NAME statsreduce RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(statsreduce_cli PRIVATE statsreduce_core Boost::mpi MPI::MPI_CXX CLI11::CLI11)
+
+# The library shows only include/statsreduce, so its users need none of our dependencies' headers.
+add_library(statsreduce SHARED api/statsreduce.cpp)
+set_target_properties(statsreduce PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(statsreduce PUBLIC cxx_std_20)
+target_include_directories(statsreduce PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(statsreduce PRIVATE statsreduce_core)
+
+include(install.cmake)

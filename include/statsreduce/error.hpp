@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#define STATSREDUCE_API __attribute__((visibility("default")))
+
 namespace statsreduce {
 
 /// What went wrong. The values are the program's exit statuses.
@@ -13,7 +15,7 @@ enum class Fault {
 };
 
 /// Every error that a user can cause. The message names the place, the cause and, where there is one, the way out.
-class Error : public std::runtime_error {
+class STATSREDUCE_API Error : public std::runtime_error {
  public:
   Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
   [[nodiscard]] Fault fault() const { return fault_; }

@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "statsreduce/error.hpp"
+
 namespace statsreduce {
 
-struct Aggregate {
+struct STATSREDUCE_API Aggregate {
   enum Kind { count, sum, avg, min, max, median, quantile, distinct };
   Kind kind = count;
   std::string measure;    ///< XPath, from each base node. Empty for `count`.
@@ -59,9 +61,9 @@ struct Value : Interval {
 struct Row {
   std::vector<std::optional<std::string>> key;  ///< Empty where the base node has no value.
   std::uint64_t support = 0;                    ///< The kept records behind the row.
-  bool thin = false;                            ///< Estimated from five records or fewer.
-  std::vector<Value> values;                    ///< One for each aggregate.
-  std::string from, to;                         ///< For a window.
+  bool thin = false;          ///< Estimated from five records or fewer; for a window, too wide to be of use.
+  std::vector<Value> values;  ///< One for each aggregate.
+  std::string from, to;       ///< For a window.
 };
 
 struct Answer {
@@ -70,6 +72,8 @@ struct Answer {
   std::vector<Row> rows;
   std::size_t groups = 0;  ///< Before any limit.
   bool exact = false;
+  bool windows = false;                      ///< The rows are windows of a stream.
+  std::map<std::string, double> parameters;  ///< Of the stream's sketch.
   double confidence = 0.95;
   std::optional<double> l1_bound;  ///< On the error of all the shares of the first aggregate that has them.
   std::optional<Row> unseen;       ///< What any one group that is not listed could hold, if there may be such groups.

@@ -34,6 +34,13 @@ std::string_view leading_bytes(std::string_view utf8, std::size_t bytes) {
   return utf8.substr(0, bytes);
 }
 
+std::string_view leading_characters(std::string_view utf8, std::size_t count) {
+  std::size_t end = 0;
+  for (; end < utf8.size() && (count > 0 || is_continuation_byte(utf8[end])); ++end)
+    count -= is_continuation_byte(utf8[end]) ? 0U : 1U;
+  return utf8.substr(0, end);
+}
+
 void append_character(std::string& utf8, std::uint32_t code_point) {
   std::array<utf8proc_uint8_t, 4> bytes{};
   const auto length = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
@@ -97,6 +104,13 @@ std::string printable(std::string_view text) {
     }
   });
   return result;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string lines;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1))
+    lines += printable(text.substr(0, end)) + '\n';
+  return lines + printable(text);
 }
 
 std::string quote(std::string_view text) { return '"' + fit_width(printable(leading_bytes(text, 400)), 80) + '"'; }

@@ -30,6 +30,8 @@ inline std::size_t count_characters(std::string_view utf8) {
 /// At most `bytes` from the start, without cutting a character.
 std::string_view leading_bytes(std::string_view utf8, std::size_t bytes);
 
+std::string_view leading_characters(std::string_view utf8, std::size_t count);
+
 void append_character(std::string& utf8, std::uint32_t code_point);
 std::string ascii_lower(std::string_view text);
 std::string unicode_lower(std::string_view utf8);
@@ -42,6 +44,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// Text that is safe on a terminal: control characters and broken UTF-8 become escapes.
 std::string printable(std::string_view text);
+
+/// The same, but line feeds stay.
+std::string printable_lines(std::string_view text);
 
 /// A user's value for a message: shortened, printable and in quotes.
 std::string quote(std::string_view text);

@@ -51,8 +51,7 @@ void Asking::declare(Options& options, bool inline_query) {
   }
   options.each("--ns", "PREFIX=URI", "Match this prefix by its namespace",
                [this](const std::string& word) { bind_namespace(query.namespaces, word); });
-  options.number("--confidence", "P", "Of the intervals (default 0.95)", 0.5, 0.999999,
-                 [this](double p) { query.confidence = p; });
+  declare_confidence(options, query.confidence);
   options.number("--error", "E", "Say whether this error is met; given XML, size the sample for it", 1e-9, 2,
                  [this](double e) { query.error = e; });
   options.flag("--decimal-comma", "Read 37,77 as a number", query.decimal_comma);

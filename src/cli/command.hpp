@@ -43,6 +43,8 @@ class Options {
              std::function<void(std::uint64_t)> set);
 };
 
+void declare_confidence(Options& options, double& confidence);
+
 class Command {
  public:
   struct About {

@@ -62,14 +62,7 @@ void print(std::string_view text) {
   fail(Fault::input, "standard output: cannot write: {}", last_system_error());
 }
 
-std::string as_message(std::string_view text) {
-  std::string message = "statsreduce: ";
-  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
-    end = text.find('\n');
-    message += printable(text.substr(0, end)) + '\n';
-  }
-  return message;
-}
+std::string as_message(std::string_view text) { return "statsreduce: " + printable_lines(text) + '\n'; }
 
 Console::Console() {
   if (winsize size{}; is_terminal(STDOUT_FILENO)) {

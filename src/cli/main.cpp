@@ -12,7 +12,9 @@ namespace {
 
 Commands all_commands() {
   Commands commands;
-  for (const auto make : {sketch_command, describe_command, query_command, /*MORE*/ generate_command}) {
+  for (const auto make :
+       {sketch_command, describe_command, query_command, stats_command, validate_command, compare_command,
+        report_command, sample_command, stream_command, plan_command, generate_command}) {
     commands.push_back(make());
   }
   return commands;

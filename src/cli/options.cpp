@@ -12,6 +12,11 @@ std::string long_name(const std::string& names) { return names.substr(names.find
 
 }  // namespace
 
+void declare_confidence(Options& options, double& confidence) {
+  options.number("--confidence", "P", "Of the intervals (default 0.95)", 0.5, 0.999999,
+                 [&confidence](double p) { confidence = p; });
+}
+
 void Options::each(std::string names, std::string value, std::string help,
                    std::function<void(const std::string&)> set) {
   add(std::move(names), std::move(value), std::move(help), 1,

@@ -11,6 +11,7 @@
 #include "query/description.hpp"
 #include "query/streamed_units.hpp"
 #include "sketch/file.hpp"
+#include "stream/window_job.hpp"
 
 namespace statsreduce {
 namespace {
@@ -114,15 +115,12 @@ bool Sources::prepare(Transport& transport) {
     if (transport.rank() == 0) print(describe_plan(job, gathering_->roster));
     return false;
   }
-  agree(transport, [&] {
-    if (transport.rank() != 0 || save.empty()) return;
-    refuse_to_overwrite_input(save);
-    saved_.emplace(save);
-  });
+  agree(transport, [&] { open_output(save, saved_); });
   return true;
 }
 
-void Sources::refuse_to_overwrite_input(const std::string& output) const {
+void Sources::open_output(const std::string& output, std::optional<OutputFile>& file) const {
+  if (transport_->rank() != 0 || output.empty()) return;
   std::error_code absent;
   const std::string canonical = std::filesystem::canonical(output, absent);
   for (const SiteRoster& site : gathering_->roster.sites) {
@@ -132,6 +130,18 @@ void Sources::refuse_to_overwrite_input(const std::string& output) const {
         fail(Fault::usage, "{} is one of the inputs, and would be overwritten", output);
     }
   }
+  for (const std::string& stored : gathering_->stored_paths()) {
+    if (&file != &saved_ && std::filesystem::equivalent(stored, output, absent))
+      fail(Fault::usage, "{} is one of the inputs, and would be overwritten", output);
+  }
+  // `-o *.xml` with the output's name forgotten would destroy the first shard.
+  if (&file == &saved_ && std::filesystem::is_regular_file(output, absent) &&
+      std::filesystem::file_size(output, absent) > 0 && !is_sketch_file(output)) {
+    const std::string start = read_file(output, 0, 512);
+    if (is_packed(start) || start.find('<') < 4)
+      fail(Fault::usage, "{} exists and is not a sketch; remove it, or choose another name", output);
+  }
+  file.emplace(output);
 }
 
 std::optional<Partial> Sources::reporting(const std::function<JobResult()>& work) {
@@ -162,7 +172,23 @@ std::optional<SketchData> Sources::sketch() {
 std::optional<Partial> Sources::pass(MakeReader make_reader) {
   if (!save.empty() || !checkpoint_.empty())
     throw AgreedError(Fault::usage, "--save and --checkpoint store a sketch, and this pass makes none");
-  return reporting([&] { return gathering_->pass(std::move(make_reader)); });
+  return pass(*gathering_, std::move(make_reader));
+}
+
+std::optional<Partial> Sources::pass(Gathering& other, MakeReader make_reader) {
+  return reporting([&] { return other.pass(std::move(make_reader)); });
+}
+
+std::optional<Answer> answer_windows(const WindowQuery& query, Sources& sources, Transport& transport,
+                                     const std::function<void(const Answer&)>& show) {
+  std::optional<Gathering> joined;
+  if (!query.join_source.empty())
+    joined.emplace(Collection{.sources = {query.join_source}, .read = sources.collection.read}, transport);
+  const auto pass = [&](Gathering& source, MakeReader make_reader) {
+    return sources.pass(source, std::move(make_reader));
+  };
+  return WindowJob(query, sources.gathering().job.reading.sketch.seed)
+      .run(sources.gathering(), joined ? &*joined : nullptr, transport, pass, show);
 }
 
 SketchData Sources::leaves() { return gathering_->find_leaves(make_leaf_finder); }

@@ -5,6 +5,8 @@
 #include "base/output_file.hpp"
 #include "cli/console.hpp"
 #include "cluster/collection.hpp"
+#include "statsreduce/query.hpp"
+#include "stream/window_query.hpp"
 
 namespace statsreduce {
 
@@ -20,6 +22,11 @@ class Sources {
   std::string save;
   bool radius_is_for_analysis = false;  ///< The command has its own `-k`.
 
+  /// Sets a default that the user's options can override.
+  void choose_first(std::function<void(SketchOptions&)> choice) {
+    choices_.insert(choices_.begin(), std::move(choice));
+  }
+
   /// Collective. Checks all that can be checked before reading. Returns false if `--dry-run` has done all there is to
   /// do.
   bool prepare(Transport& transport);
@@ -28,10 +35,13 @@ class Sources {
   /// Collective. Rank 0 gets the result.
   std::optional<SketchData> sketch();
   std::optional<Partial> pass(MakeReader make_reader);
+  /// The same for other XML that is read in the same way.
+  std::optional<Partial> pass(Gathering& other, MakeReader make_reader);
   /// Collective. The outline that a pass over a composed tree needs first.
   SketchData leaves();
 
-  void refuse_to_overwrite_input(const std::string& output) const;
+  /// On rank 0, and if there is a path: opens it now, so that a scan is not wasted on a file that cannot be written.
+  void open_output(const std::string& path, std::optional<OutputFile>& file) const;
 
   /// Stores the sketch, if `--save` asks for that.
   void store(const SketchData& sketch);
@@ -55,6 +65,10 @@ class Sources {
   std::optional<Gathering> gathering_;
   std::optional<OutputFile> saved_;
 };
+
+/// Collective. Answers a window query on prepared sources; `show` is as for `WindowJob::run`.
+std::optional<Answer> answer_windows(const WindowQuery& query, Sources& sources, Transport& transport,
+                                     const std::function<void(const Answer&)>& show = {});
 
 /// `32M`, `1.5G`, `500k`, `2MB` or plain bytes. Units are powers of 1024.
 std::uint64_t parse_size(std::string_view option, const std::string& word);

@@ -22,7 +22,8 @@ struct Job {
   SiteReading reading;  ///< What all sites have in common.
   MakeReader make_reader;
 
-  std::uint64_t least_piece = 8 << 20;  ///< Of a plain file; UINT64_MAX / 4 to cut none.
+  static constexpr std::uint64_t kNoCuts = UINT64_MAX / 4;
+  std::uint64_t least_piece = 8 << 20;  ///< Of a plain file.
   bool linear = false;                  ///< Reduce a team as a line, from both ends.
   bool keep_going = false;
   std::string checkpoint;  ///< A folder, or empty.

@@ -124,10 +124,11 @@ class MpiTransport final : public LaunchedTransport {
     }
   }
 
-  [[noreturn]] void end_job(int status, std::string_view message) {
+  [[noreturn]] static void end_job(int status, std::string_view message) {
     std::signal(SIGTERM, SIG_DFL);  // the launcher's signal needs no message of its own
     fmt::print(stderr, "{}", message);
-    world_.abort(status);
+    mpi::environment::abort(status);
+    std::_Exit(status);
   }
 
   /// Rank 0's own threads may be busy for hours, and a failure elsewhere should end the job now.

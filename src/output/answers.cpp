@@ -10,8 +10,6 @@ namespace {
 
 constexpr std::size_t kTableRows = 25;
 
-bool has_windows(const Answer& answer) { return !answer.rows.empty() && !answer.rows.front().to.empty(); }
-
 bool has_shares(const Answer& answer, std::size_t column) {
   return std::ranges::any_of(answer.rows, [&](const Row& row) { return row.values[column].share.has_value(); });
 }
@@ -33,7 +31,7 @@ Json value_json(const Value& value) {
 Json row_json(const Answer& answer, const Row& row) {
   Json json{{"key", Json::array()}, {"support", row.support}};
   for (const auto& part : row.key) json["key"].push_back(part ? Json(*part) : Json());
-  if (row.thin) json["thin"] = true;
+  if (row.thin) json[answer.windows ? "too_wide" : "thin"] = true;
   if (!row.to.empty()) json["from"] = row.from, json["to"] = row.to;
   for (std::size_t i = 0; i < row.values.size(); ++i) json["values"][answer.aggregates[i]] = value_json(row.values[i]);
   return json;
@@ -43,6 +41,7 @@ Json answer_json(const Answer& answer) {
   Json json{{"exact", answer.exact},   {"confidence", answer.confidence}, {"l1_bound", to_json(answer.l1_bound)},
             {"by", answer.dimensions}, {"groups", answer.groups},         {"rows", Json::array()}};
   for (const Row& row : answer.rows) json["rows"].push_back(row_json(answer, row));
+  for (const auto& [name, value] : answer.parameters) json[name] = to_json(value);
   if (answer.unseen) json["unseen"] = row_json(answer, *answer.unseen)["values"];
   if (answer.error_wanted) {
     json["error_target"] = {{"wanted", *answer.error_wanted},
@@ -68,7 +67,7 @@ std::string answer_csv(const Answer& answer, const Style& style, bool heading) {
   std::vector<bool> shares;
   for (std::size_t i = 0; i < answer.aggregates.size(); ++i) shares.push_back(has_shares(answer, i));
   if (heading) {
-    if (has_windows(answer)) csv.text("from").text("to");
+    if (answer.windows) csv.text("from").text("to");
     for (const std::string& dimension : answer.dimensions)
       csv.text(dimension.starts_with('@') ? "./" + dimension : dimension);
     for (std::size_t i = 0; i < shares.size(); ++i) {
@@ -76,6 +75,7 @@ std::string answer_csv(const Answer& answer, const Style& style, bool heading) {
       csv.text(name).text(name + " low").text(name + " high");
       if (shares[i]) csv.text(name + " share").text(name + " share low").text(name + " share high");
     }
+    if (answer.windows) csv.text("sampling error").text("sketch error");
     csv.text("support").end_row();
   }
   for (const Row& row : answer.rows) {
@@ -85,6 +85,8 @@ std::string answer_csv(const Answer& answer, const Style& style, bool heading) {
       add_value(csv, row.values[i]);
       if (shares[i]) csv.interval(row.values[i].share.value_or(Interval{}));
     }
+    if (answer.windows)
+      csv.number(row.values[0].parts.at("sampling_error")).number(row.values[0].parts.at("sketch_error"));
     csv.number(static_cast<double>(row.support)).end_row();
   }
   const std::string text = csv.finish(style);
@@ -139,6 +141,10 @@ Row rest_of(const Answer& answer, std::size_t shown) {
   return rest;
 }
 
+std::string explanation(const Answer& answer, const Style& style) {
+  return '\n' + style.dim(style.paragraph(printable(fmt::format("{}", fmt::join(explain(answer), " ")))));
+}
+
 std::string explain_unseen(const Answer& answer, const Row& unseen) {
   std::vector<std::string> limits;
   for (std::size_t i = 0; i < unseen.values.size(); ++i) {
@@ -159,15 +165,17 @@ std::string size_option(std::uint64_t bytes) {
 
 Table answer_table(const Answer& answer, std::size_t most, bool bars) {
   Table table;
-  if (has_windows(answer)) table.columns = {{"from"}, {"to"}};
+  if (answer.windows) table.columns = {{"from"}, {"to"}};
   for (const std::string& dimension : answer.dimensions) table.columns.push_back({dimension, Column::label});
   std::size_t with_shares = 0;
   while (with_shares < answer.aggregates.size() && !has_shares(answer, with_shares)) ++with_shares;
   const std::string interval = percent(answer.confidence) + " interval";
   for (const std::string& aggregate : answer.aggregates)
     table.columns.insert(table.columns.end(), {{aggregate}, {interval}});
-  table.columns.insert(table.columns.end(),
-                       {{"density"}, {"share"}, {interval, Column::extra}, {"", Column::label}, {"", Column::extra}});
+  if (answer.windows) table.columns.insert(table.columns.end(), {{"sampling ±"}, {"sketch ±"}, {"", Column::label}});
+  if (!answer.windows)
+    table.columns.insert(table.columns.end(),
+                         {{"density"}, {"share"}, {interval, Column::extra}, {"", Column::label}, {"", Column::extra}});
 
   std::vector<Row> rows(answer.rows.begin(),
                         answer.rows.begin() + static_cast<std::ptrdiff_t>(std::min(most, answer.rows.size())));
@@ -181,13 +189,20 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
   for (const Row& row : rows) {
     const bool is_rest = table.rows.size() == shown;
     std::vector<std::string>& cells = table.rows.emplace_back();
-    if (has_windows(answer)) cells = {row.from, row.to};
+    if (answer.windows) cells = {row.from, row.to};
     for (const auto& part : row.key) cells.push_back(part.value_or("(none)"));
     std::string density;
     for (const Value& value : row.values) {
       cells.insert(cells.end(),
                    {is_rest && !value.estimate ? "" : Rounded(value).estimate, is_rest ? "" : Rounded(value).range()});
       if (value.density) density = Rounded(*value.density, 100, "%").estimate;
+    }
+    if (answer.windows) {
+      const auto part = [&](const char* name) {
+        return with_commas(static_cast<std::uint64_t>(std::ceil(row.values[0].parts.at(name))));
+      };
+      cells.insert(cells.end(), {part("sampling_error"), part("sketch_error"), row.thin ? "†" : ""});
+      continue;
     }
     const std::optional<Interval> share = share_of(row);
     const Rounded rounded(share.value_or(Interval{}), 100, "%");
@@ -203,7 +218,8 @@ std::vector<std::string> explain(const Answer& answer) {
   if (answer.l1_bound > 0.0)
     sentences.push_back(fmt::format("The shares err by at most {:.2g} in all (L1, at {}).", *answer.l1_bound,
                                     percent(answer.confidence)));
-  if (std::ranges::any_of(answer.rows, &Row::thin)) sentences.emplace_back("† rests on five records or fewer.");
+  if (!answer.windows && std::ranges::any_of(answer.rows, &Row::thin))
+    sentences.emplace_back("† rests on five records or fewer.");
   if (answer.unseen) sentences.push_back(explain_unseen(answer, *answer.unseen));
   for (std::size_t i = 0; i < answer.aggregates.size(); ++i) {
     double missing = 0;
@@ -227,19 +243,37 @@ std::vector<std::string> explain(const Answer& answer) {
 std::string render_answer(const Answer& answer, const Style& style, bool all_rows) {
   if (style.format == Format::json) return render_json(answer_json(answer));
   if (style.format == Format::csv) return answer_csv(answer, style, true);
-  return answer_table(answer, all_rows ? SIZE_MAX : kTableRows, true).render(style) + '\n' +
-         style.dim(style.paragraph(printable(fmt::format("{}", fmt::join(explain(answer), " ")))));
+  return answer_table(answer, all_rows ? SIZE_MAX : kTableRows, true).render(style) + explanation(answer, style);
 }
 
-std::string render_rows(const Answer& answer, const Style& style, bool first) {
-  if (style.format == Format::csv) return answer_csv(answer, style, first);
+std::string RowPrinter::rows(const Answer& answer) {
+  if (answer.rows.empty()) return "";
+  const bool first = !std::exchange(begun_, true);
+  if (style_.format == Format::csv) return answer_csv(answer, style_, first);
   std::string text;
-  if (style.format == Format::table) {
-    text = answer_table(answer, SIZE_MAX, false).render(style);
+  if (style_.format == Format::table) {
+    Table table = answer_table(answer, SIZE_MAX, false);
+    for (Column& column : table.columns)
+      column.least_width = column.title.ends_with("interval")                     ? 24
+                           : column.title.empty() || column.kind == Column::extra ? 0
+                                                                                  : 12;
+
+    text = table.render(style_);
     return first ? text : text.substr(text.find('\n') + 1);
   }
-  for (const Row& row : answer.rows) text += row_json(answer, row).dump() + '\n';
+  for (const Row& row : answer.rows)
+    text += (first && text.empty() ? "{\"rows\": [\n  " : ", ") + row_json(answer, row).dump() + '\n';
   return text;
+}
+
+std::string RowPrinter::finish(const Answer& last) {
+  const std::string text = rows(last);
+  if (style_.format == Format::csv) return text;
+  if (style_.format == Format::table) return text + explanation(last, style_);
+  Json rest = answer_json(last);
+  rest.erase("rows");
+  rest.erase("groups");
+  return text + "]," + render_json(rest).substr(1);
 }
 
 std::string render_outcomes(std::span<const Outcome> outcomes, const Style& style) {

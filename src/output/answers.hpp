@@ -23,8 +23,19 @@ struct Outcome {
 std::string render_answer(const Answer& answer, const Style& style, bool all_rows);
 std::string render_outcomes(std::span<const Outcome> outcomes, const Style& style);
 
-/// For answers that come one window at a time: only the rows, after a heading if `first`. JSON is one line a row.
-std::string render_rows(const Answer& answer, const Style& style, bool first);
+/// For answers that come one window at a time. What it gives adds up to one table, CSV file or JSON object.
+class RowPrinter {
+ public:
+  explicit RowPrinter(const Style& style) : style_(style) {}
+
+  std::string rows(const Answer& answer);
+  std::string finish(const Answer& last);
+  [[nodiscard]] bool has_begun() const { return begun_; }
+
+ private:
+  Style style_;
+  bool begun_ = false;
+};
 
 /// The first `most` rows, and one for the rest.
 Table answer_table(const Answer& answer, std::size_t most, bool bars);

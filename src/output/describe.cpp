@@ -41,26 +41,14 @@ class TreeTable {
 
  private:
   void add(const FoldedPath& path, const std::string& indent) {
-    std::vector<std::string> remarks;
-    if (path.records > 0) remarks.emplace_back("record");
-    if (path.nests > 1) remarks.push_back(fmt::format("nests {} deep", path.nests));
-    if (path.field.count() > 0) remarks.push_back(field_line(path.field));
-    if (path.name == kPool) remarks.emplace_back("further paths, too many to list");
-    if (local_name(path.name) == "include" && std::ranges::count(path.children, "@href", &FoldedPath::name) > 0)
-      remarks.emplace_back("names no shard of a child site");
-    table.rows.push_back({indent + path.name, with_commas(path.count), fmt::format("{}", fmt::join(remarks, "; "))});
-
-    std::vector<std::pair<std::uint64_t, const std::string*>> keys;
-    for (const auto& [key, field] : path.keyed) keys.emplace_back(field.count(), &key);
-    std::ranges::stable_sort(keys, std::greater(), [](const auto& key) { return key.first; });
-    const std::size_t shown = all_ ? keys.size() : std::min(keys.size(), kShownKeys);
-    for (const auto& [count, key] : std::span(keys).first(shown)) {
-      if (count > 1 || all_)
-        table.rows.push_back(
-            {fmt::format("{}  [@{}]", indent, *key), with_commas(count), field_line(path.keyed.at(*key))});
+    table.rows.push_back({indent + path.name, with_commas(path.count), remarks_on(path)});
+    const std::vector<const std::string*> keys = commonest_keys(path, all_ ? SIZE_MAX : kShownKeys);
+    for (const std::string* key : keys) {
+      table.rows.push_back({fmt::format("{}  [@{}]", indent, *key), with_commas(path.keyed.at(*key).count()),
+                            field_line(path.keyed.at(*key))});
     }
-    if (shown < keys.size())
-      table.rows.push_back({fmt::format("{}  ({} more keys)", indent, with_commas(keys.size() - shown))});
+    if (keys.size() < path.keyed.size())
+      table.rows.push_back({fmt::format("{}  ({} more keys)", indent, with_commas(path.keyed.size() - keys.size()))});
     add_children(path, indent + (indent.size() < 60 ? "  " : ""));
   }
 
@@ -192,6 +180,17 @@ std::string field_line(const FieldStats& field) {
                         with_commas(overview.commonest[i].second));
   }
   return line;
+}
+
+std::string remarks_on(const FoldedPath& path) {
+  std::vector<std::string> remarks;
+  if (path.records > 0) remarks.emplace_back("record");
+  if (path.nests > 1) remarks.push_back(fmt::format("nests {} deep", path.nests));
+  if (path.field.count() > 0) remarks.push_back(field_line(path.field));
+  if (path.name == kPool) remarks.emplace_back("further paths, too many to list");
+  if (local_name(path.name) == "include" && std::ranges::count(path.children, "@href", &FoldedPath::name) > 0)
+    remarks.emplace_back("names no shard of a child site");
+  return fmt::format("{}", fmt::join(remarks, "; "));
 }
 
 std::string headline(const SketchData& sketch) {

@@ -41,7 +41,9 @@ void fit(const std::vector<Column>& columns, std::vector<std::size_t>& widths,
 
 std::string Table::render(const Style& style) const {
   std::vector<std::vector<std::string>> lines(1);
-  std::vector<std::size_t> cell_widths(columns.size());
+  std::vector<std::size_t> cell_widths;
+  cell_widths.reserve(columns.size());
+  for (const Column& column : columns) cell_widths.push_back(column.least_width);
   for (const std::vector<std::string>& row : rows) {
     std::vector<std::string>& line = lines.emplace_back(columns.size());
     for (std::size_t i = 0; i < row.size(); ++i) {
@@ -90,11 +92,7 @@ Csv& Csv::number(std::optional<double> cell) {
 void Csv::end_row() { text_.back() = '\n'; }
 
 std::string Csv::finish(const Style& style) const {
-  if (style.terminal) {
-    std::string harmless;
-    for (const std::string_view line : split(text_, '\n')) harmless += printable(line) + '\n';
-    return harmless;
-  }
+  if (style.terminal) return printable_lines(text_);
   const bool ascii = std::ranges::all_of(text_, [](unsigned char c) { return c < 0x80; });
   return std::string(ascii ? "" : kByteOrderMark) + text_;
 }

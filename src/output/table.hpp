@@ -16,6 +16,7 @@ struct Column {
   };
   std::string title;
   Kind kind = number;
+  std::size_t least_width = 0;  ///< So that tables printed one after the other line up.
 };
 
 /// Text in columns. It makes every cell printable, and leaves out columns that are empty.

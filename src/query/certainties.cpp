@@ -10,13 +10,6 @@ namespace {
 /// Each base path is followed on its own, so very many would take long and tell little.
 constexpr std::size_t kMostBasePaths = 2000;
 
-std::string_view first_characters(std::string_view text, std::size_t count) {
-  std::size_t end = 0;
-  for (; end < text.size() && (count > 0 || is_continuation_byte(text[end])); ++end)
-    count -= is_continuation_byte(text[end]) ? 0U : 1U;
-  return trim(text.substr(0, end));
-}
-
 }  // namespace
 
 std::optional<FieldDimension> FieldDimension::of(const Expression& dimension) {
@@ -96,7 +89,8 @@ std::optional<Certainties::Counts> Certainties::count_by_field(const FieldDimens
       const ValueCounts& values = by_month ? field.months : field.values;
       if (values.many) return std::nullopt;
       for (const auto& [value, count] : values.counts)
-        counts.by_value[std::string(first_characters(value, dimension.characters))] += static_cast<double>(count);
+        counts.by_value[std::string(trim(leading_characters(value, dimension.characters)))] +=
+            static_cast<double>(count);
     }
   }
   return counts;

@@ -146,6 +146,16 @@ FoldedPath fold_summary(const PathNode& root) {
   return finish(std::move(fold), "");
 }
 
+std::vector<const std::string*> commonest_keys(const FoldedPath& path, std::size_t most) {
+  std::vector<const std::string*> keys;
+  for (const auto& [key, field] : path.keyed) {
+    if (field.count() > 1 || path.keyed.size() <= most) keys.push_back(&key);
+  }
+  std::ranges::stable_sort(keys, std::greater(), [&](const std::string* key) { return path.keyed.at(*key).count(); });
+  keys.resize(std::min(most, keys.size()));
+  return keys;
+}
+
 std::vector<std::pair<std::string, std::uint64_t>> record_paths(const PathNode& root) {
   const PathIndex index(root);
   std::vector<std::pair<std::string, std::uint64_t>> paths;

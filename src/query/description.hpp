@@ -27,10 +27,16 @@ struct FoldedPath {
   std::uint32_t nests = 1;  ///< How many of this name can stand inside each other.
   FieldStats field;
   std::map<std::string, FieldStats, std::less<>> keyed;
+  std::vector<double> histogram;  ///< Of a numeric field with many values, over its range.
+  bool logarithmic = false;
   std::vector<FoldedPath> children;  ///< Attributes first; then the commonest first.
 };
 
 FoldedPath fold_summary(const PathNode& root);
+void add_histograms(FoldedPath& root, const SketchData& sketch);
+
+/// The commonest keys. Where there are many, those that occur once are left out.
+std::vector<const std::string*> commonest_keys(const FoldedPath& path, std::size_t most);
 
 /// The paths whose elements are records, the commonest first.
 std::vector<std::pair<std::string, std::uint64_t>> record_paths(const PathNode& root);

@@ -82,15 +82,20 @@ std::unique_ptr<PieceReader> make_exact_reader(const SiteReading& reading, std::
   return std::make_unique<ExactReader>(reading, plans, leaves);
 }
 
-Answer exact_answer(const QueryPlan& plan, std::size_t index, Partial& pass) {
-  const PathIndex paths(pass.sketch.summary);
-  Reach reach(plan, pass.sketch, paths, Evidence::records);
+Reach reach_of_pass(const QueryPlan& plan, const SketchData& outline, const PathIndex& paths) {
+  Reach reach(plan, outline, paths, Evidence::records);
   if (!reach.refusal.empty()) {
     fail(Fault::unanswerable,
-         "one pass cannot answer this: {}. --exact holds at most {} MiB of one element, within one shard. Leave out "
-         "--exact and give a --size above the input's {}, or load the data into an XML database",
-         reach.refusal, UnitRule().wide >> 20, format_bytes(static_cast<double>(pass.sketch.input_bytes())));
+         "one pass cannot answer this: {}. It holds at most {} MiB of one element, within one shard. Use `query` "
+         "without --exact and with a --size above the input's {}, or load the data into an XML database",
+         reach.refusal, UnitRule().wide >> 20, format_bytes(static_cast<double>(outline.input_bytes())));
   }
+  return reach;
+}
+
+Answer exact_answer(const QueryPlan& plan, std::size_t index, Partial& pass) {
+  const PathIndex paths(pass.sketch.summary);
+  Reach reach = reach_of_pass(plan, pass.sketch, paths);
   Groups& groups = dynamic_cast<AllGroups&>(*pass.findings).by_query[index];
   return limited(tabulate(plan, pass.sketch, paths, reach, Evidence::records, std::move(groups), true), plan.query);
 }

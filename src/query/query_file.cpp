@@ -33,6 +33,8 @@ void read_quantiles(const Yaml& yaml, std::vector<Aggregate>& aggregates) {
   }
 }
 
+}  // namespace
+
 void read_namespaces(const Yaml& yaml, std::map<std::string, std::string>& namespaces) {
   if (yaml.is_map()) {
     for (const auto& [prefix, uri] : yaml.entries()) namespaces[prefix] = uri.text();
@@ -40,8 +42,6 @@ void read_namespaces(const Yaml& yaml, std::map<std::string, std::string>& names
     for (const std::string& binding : yaml.texts()) bind_namespace(namespaces, binding);
   }
 }
-
-}  // namespace
 
 void bind_namespace(std::map<std::string, std::string>& namespaces, const std::string& binding) {
   const std::size_t equals = binding.find('=');

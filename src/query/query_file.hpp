@@ -14,6 +14,9 @@ std::vector<std::pair<std::string, Yaml>> read_named_items(const std::string& pa
 /// One item as a query. What it does not say comes from `defaults`.
 Query read_query(const Yaml& item, const Query& defaults);
 
+/// Adds a mapping of prefixes, or a list of `PREFIX=URI`.
+void read_namespaces(const Yaml& yaml, std::map<std::string, std::string>& namespaces);
+
 /// Adds `PREFIX=URI`.
 void bind_namespace(std::map<std::string, std::string>& namespaces, const std::string& binding);
 

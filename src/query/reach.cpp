@@ -296,7 +296,7 @@ void Reach::apply_predicates(const PathStep& step, Facts& facts, Way way) {
     }
   }
   if (evidence_ == Evidence::nodes && way == Way::to_base) {
-    if (&step != &plan_.base.steps.back() || plan_.base.operation != Operation::path)
+    if (plan_.base.operation != Operation::path || plan_.base.steps.empty() || &step != &plan_.base.steps.back())
       refuse(
           "the node sample knows only the names of a node's ancestors, so only the last step of --base can have a "
           "predicate");

@@ -26,6 +26,7 @@ struct Path {
   std::uint64_t local_hash = 0;  ///< Of the name without `@` and prefix.
   std::uint32_t depth = 0;
   bool named_record = false;
+  std::uint8_t role = 0;  ///< For a pass that works on the tape itself.
   Feature* feature = nullptr;
 
   // Counted by the splitter.

@@ -157,7 +157,29 @@ class DtdReader {
   int inclusions_ = 0;
 };
 
+void rename(std::string& name, const Renames& renames) {
+  if (const auto found = renames.find(name); found != renames.end()) name = found->second;
+}
+
+void rename(Particle& particle, const Renames& renames) {
+  rename(particle.element, renames);
+  for (Particle& part : particle.parts) rename(part, renames);
+}
+
 }  // namespace
+
+Dtd renamed(Dtd dtd, const Renames& renames) {
+  rename(dtd.grammar.root, renames);
+  for (auto& [old_name, element] : std::exchange(dtd.grammar.elements, {})) {
+    std::string name = old_name;
+    rename(name, renames);
+    rename(element.content, renames);
+    for (AttributeRule& attribute : element.attributes) rename(attribute.name, renames);
+    dtd.grammar.elements.try_emplace(name, std::move(element));
+  }
+  for (const auto& [from, to] : renames) dtd.id = hash_text(to, hash_text(from, dtd.id));
+  return dtd;
+}
 
 std::shared_ptr<const Dtd> read_dtd(std::string_view doctype, const Neighbours& neighbours,
                                     const std::string& dtd_file) {

@@ -55,6 +55,8 @@ struct Grammar {
   std::string unread;  ///< A part of the DTD that could not be read, if any.
   std::map<std::string, ElementRule, std::less<>> elements;
 
+  [[nodiscard]] bool is_empty() const { return root.empty() && elements.empty(); }
+
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& root& unread& elements;
@@ -72,6 +74,12 @@ struct Dtd {
   std::uint64_t id = 0;         ///< A hash of all that was read.
   bool changes_values = false;  ///< It has entities, defaults or attributes whose spaces collapse.
 };
+
+/// A site's element and attribute names, and what the common vocabulary calls them.
+using Renames = std::map<std::string, std::string, std::less<>>;
+
+/// The same DTD, with its grammar in the common vocabulary.
+Dtd renamed(Dtd dtd, const Renames& renames);
 
 /// Has Expat read a DOCTYPE, which may be empty, and its DTD. `dtd_file`, if given, replaces the external subset.
 /// Parts that are not among the neighbours are left unread. Throws `SyntaxError`, at an offset in the DOCTYPE.

@@ -120,7 +120,7 @@ void Normaliser::rewrite_value(std::string_view raw, std::string& out, bool in_e
 
 void Normaliser::rewrite_tag(const Markup& tag, std::string& out) {
   const std::string_view name = tag.name();
-  const auto found = tag.opens() ? changing_rules_.find(name) : changing_rules_.end();
+  const auto found = tag.opens() ? changing_rules_.find(renamed(name)) : changing_rules_.end();
   if (found == changing_rules_.end() && renames_.empty() && tag.bytes.find('&') == kNowhere) {
     out += tag.bytes;
     return;
@@ -133,7 +133,7 @@ void Normaliser::rewrite_tag(const Markup& tag, std::string& out) {
   std::string value;
   for_each_attribute(tag.bytes, [&](std::string_view attribute, std::string_view raw) {
     if (!renames_.empty()) splicer.replace(attribute, renamed(attribute));
-    const auto rule = std::ranges::find(rules, attribute, &AttributeRule::name);
+    const auto rule = std::ranges::find(rules, renamed(attribute), &AttributeRule::name);
     if (rule != rules.end()) given[static_cast<std::size_t>(rule - rules.begin())] = true;
     const bool collapses = rule != rules.end() && rule->type != "CDATA" && raw.find('<') == kNowhere &&
                            std::ranges::any_of(raw, [](char c) { return is_space(c) || c == '&'; });
@@ -154,7 +154,7 @@ void Normaliser::rewrite_tag(const Markup& tag, std::string& out) {
   value.clear();
   for (std::size_t i = 0; i < rules.size(); ++i) {
     if (given[i] || rules[i].presence < AttributeRule::defaulted) continue;
-    value.append(" ").append(renamed(rules[i].name)).append("=\"");
+    value.append(" ").append(rules[i].name).append("=\"");
     append_escaped(value, rules[i].value);
     value += '"';
   }

@@ -12,9 +12,6 @@
 
 namespace statsreduce {
 
-/// A site's element and attribute names, and what the common vocabulary calls them.
-using Renames = std::map<std::string, std::string, std::less<>>;
-
 /// Stands in front of the scanner, and writes out what a DTD or a site's `rename` implies: entities, attribute
 /// defaults, collapsed spaces, names. So there is one path behind it, and a kept record needs no DTD. Lines keep their
 /// numbers. Whatever it does not understand it passes on, for the scanner to judge.

@@ -49,6 +49,9 @@ void Scanner::reset(Member& member, std::string name, std::uint64_t offset, Stat
   start_offset_ = offset;
   documents_ = 0;
   dtd_ = next_dtd_ = nullptr;
+  one_dtd_ = true;
+  between_documents_ = false;
+  lines_before_start_.reset();
   flaws_ = {};
   window_.reset(offset, encoding == "us-ascii");
   tokenizer_.at = 0;
@@ -67,9 +70,18 @@ void Scanner::open(Member& member, std::string name) {
   if (strict && !strict_) source_ = (strict_ = check_strictly(*source_, name_, true)).get();
 }
 
-void Scanner::open_at(Member& member, std::string name, std::uint64_t offset, State& state,
-                      const std::string& encoding) {
-  reset(member, std::move(name), offset, state, encoding);
+void Scanner::open_at(Member& member, std::string name, std::uint64_t offset, State& state) {
+  // The encoding and the DTD are in the file's prolog.
+  FileSource file(name);
+  Lookahead bytes(file);
+  Member start{"", bytes, member.neighbours, member.folder, true};
+  Automaton automaton;
+  ValueObserver observer;
+  Scanner prolog(automaton, observer, settings_);
+  prolog.open(start, name);
+  while (prolog.documents() == 0) prolog.advance();
+  reset(member, std::move(name), offset, state, prolog.encoding_);
+  dtd_ = prolog.dtd_;
 }
 
 Scanner::Progress Scanner::advance(std::uint64_t stop) {
@@ -83,20 +95,24 @@ Scanner::Progress Scanner::scan_batch(std::uint64_t stop) {
   const std::size_t unfinished = window_.checked().size() - tokenizer_.at;
   const std::size_t wanted = std::clamp(unfinished / 2, settings_.batch_bytes, kLongestToken / 8);
   bool more = true;
-  if (window().size() < window_.checked().size() + 4) {
+  if (window().size() < window_.checked().size() + 4 && !between_documents_) {
     const std::size_t goal = window().size() + (unfinished > settings_.batch_bytes ? wanted : 1);
     while (more && window().size() < goal) more = window_.fill(*source_, wanted);
   }
-  more = window_.check_more(wanted) || more;
+  more = between_documents_ || window_.check_more(wanted) || more;
 
-  do {
+  // A batch ends with its document, so that all its tokens have the same DTD.
+  tokenizer_.text = window_.checked().substr(0, stop - window_offset());
+  const bool in_document = state().element->depth > 0 || tokenizer_.may_open_root || read_prolog();
+  if (in_document) {
     tokenizer_.text = window_.checked().substr(0, stop - window_offset());
-    if (state().element->depth == 0 && !tokenizer_.may_open_root && !read_prolog()) break;
     tokenizer_.run();
-  } while (state().element->depth == 0 && !tokenizer_.may_open_root);
+  }
   window_.judge(tokenizer_.at, tokenizer_.opaque, flaws_);
   tokenizer_.opaque.clear();
 
+  between_documents_ = in_document && state().element->depth == 0 && !tokenizer_.may_open_root;
+  if (between_documents_) return Progress::more;
   if (window_offset() + window_.checked().size() >= stop) return Progress::at_stop;
   if (window_.checked().size() - tokenizer_.at > kLongestToken) {
     throw SyntaxError(tokenizer_.at,
@@ -149,28 +165,34 @@ void Scanner::read_declaration(const Markup& markup) {
                                     declared, encoding_));
     }
   } else if (markup.kind == Markup::declaration) {
-    if (known_dtds_.size() > 64) known_dtds_.clear();
-    auto& known = known_dtds_[member_->folder + '\0' + std::string(markup.bytes)];
     try {
-      if (!known) known = read_dtd(markup.bytes, member_->neighbours, settings_.read.dtd);
+      next_dtd_ = dtd_for(markup.bytes);
     } catch (const SyntaxError& error) {
       throw SyntaxError(markup.begin + error.offset(), error.what());
     }
-    next_dtd_ = known;
   }
+}
+
+std::shared_ptr<const Dtd> Scanner::dtd_for(std::string_view doctype) {
+  if (known_dtds_.size() > 64) known_dtds_.clear();
+  std::shared_ptr<const Dtd>& known = known_dtds_[member_->folder + '\0' + std::string(doctype)];
+  if (!known) {
+    known = read_dtd(doctype, member_->neighbours, settings_.read.dtd);
+    // A site's own DTD is in its own vocabulary; one given for the whole job is in the common one.
+    if (settings_.read.dtd.empty() && !settings_.renames.empty())
+      known = std::make_shared<const Dtd>(renamed(*known, settings_.renames));
+  }
+  return known;
 }
 
 void Scanner::start_document() {
   ++documents_;
   tokenizer_.may_open_root = true;
-  if (!next_dtd_ && (!settings_.read.dtd.empty() || !settings_.renames.empty())) {
-    auto& without_doctype = known_dtds_[""];
-    if (!without_doctype) without_doctype = read_dtd("", {}, settings_.read.dtd);
-    next_dtd_ = without_doctype;
-  }
-  if (!next_dtd_) return;
+  if (!next_dtd_ && (!settings_.read.dtd.empty() || !settings_.renames.empty())) next_dtd_ = dtd_for("");
+  const auto id_of = [](const std::shared_ptr<const Dtd>& dtd) { return dtd ? dtd->id : 0; };
+  one_dtd_ = one_dtd_ && (flaws_.further_documents == 0 || id_of(dtd_) == id_of(next_dtd_));
   dtd_ = std::exchange(next_dtd_, nullptr);
-  if (!dtd_->changes_values && settings_.renames.empty()) return;
+  if (!dtd_ || (!dtd_->changes_values && settings_.renames.empty())) return;
   if (!normaliser_) source_ = (normaliser_ = std::make_unique<Normaliser>(*source_, settings_.renames)).get();
   normaliser_->start_document(dtd_, window().substr(tokenizer_.at));
   window_.truncate(tokenizer_.at);
@@ -217,7 +239,8 @@ std::string_view Scanner::peek(std::uint64_t offset, std::size_t bytes) {
 }
 
 std::uint64_t Scanner::line_of(std::uint64_t offset) const {
-  return 1 + count_lines(name_, start_offset_) + window_.lines_before(offset - window_offset());
+  if (!lines_before_start_) lines_before_start_ = count_lines(name_, start_offset_);
+  return 1 + *lines_before_start_ + window_.lines_before(offset - window_offset());
 }
 
 }  // namespace statsreduce

@@ -29,7 +29,7 @@ class Scanner {
   void open(Member& member, std::string name);
 
   /// Starts in the middle of a plain file, in the content that `state` stands for.
-  void open_at(Member& member, std::string name, std::uint64_t offset, State& state, const std::string& encoding);
+  void open_at(Member& member, std::string name, std::uint64_t offset, State& state);
 
   void set_leaf_finder(LeafFinder finder) { tokenizer_.find_leaf = std::move(finder); }
 
@@ -52,11 +52,14 @@ class Scanner {
   [[nodiscard]] State& state() const { return *tokenizer_.state; }
 
   [[nodiscard]] bool is_open() const { return tokenizer_.state != nullptr; }
-  /// Whether offsets are the member's own.
-  [[nodiscard]] bool reads_directly() const { return !normaliser_ && !converter_ && !strict_; }
+  /// Whether this is the member's first document, and offsets are the member's own.
+  [[nodiscard]] bool reads_directly() const {
+    return !normaliser_ && !converter_ && !strict_ && flaws_.further_documents == 0;
+  }
   [[nodiscard]] const Flaws& flaws() const { return flaws_; }
   [[nodiscard]] std::uint64_t documents() const { return documents_; }
-  /// The DTD of the latest document that had one.
+  [[nodiscard]] bool has_one_dtd() const { return one_dtd_; }
+  /// The DTD of the latest document, if it has one.
   [[nodiscard]] const std::shared_ptr<const Dtd>& dtd() const { return dtd_; }
 
   /// The line of an offset that has not been released.
@@ -68,6 +71,7 @@ class Scanner {
   bool read_prolog();
   void read_declaration(const Markup& markup);
   void start_document();
+  std::shared_ptr<const Dtd> dtd_for(std::string_view doctype);
   void finish() const;
   template <class Work>
   auto locating_errors(Work work);
@@ -88,6 +92,9 @@ class Scanner {
   std::uint64_t start_offset_ = 0;
   std::uint64_t documents_ = 0;
   std::shared_ptr<const Dtd> dtd_, next_dtd_;
+  bool one_dtd_ = true;
+  bool between_documents_ = false;  ///< The last batch left checked text unread.
+  mutable std::optional<std::uint64_t> lines_before_start_;
   Flaws flaws_;
 };
 

@@ -30,9 +30,10 @@ void Splitter::split() {
     const std::uint64_t markup = markup_offset(cursor_);
     emit_text(markup + op.begin);
     if (op.kind == Op::close) {
+      sink_.on_container_end();
       containers_.pop_back();
     } else {
-      sink_.on_leaf(tape_[cursor_.token].step->leaf_input, markup, op.end);
+      sink_.on_leaf(tape_[cursor_.token].step->leaf_input, markup);
     }
     handed_over_ = markup + op.end;
     cursor_ = after(cursor_);

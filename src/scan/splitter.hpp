@@ -44,7 +44,9 @@ class UnitSink {
 
   /// For a container, the splitter's innermost container is already that one.
   virtual void on_unit(const Unit& unit) = 0;
-  virtual void on_leaf(std::uint64_t input, std::uint64_t offset, std::uint64_t length) = 0;
+  virtual void on_leaf(std::uint64_t input, std::uint64_t offset) = 0;
+  /// The splitter's innermost container is about to end.
+  virtual void on_container_end() {}
 };
 
 /// Cuts the scanner's tape into units. An element waits on the tape until it has ended or outgrown its cap, so the

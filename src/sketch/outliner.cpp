@@ -1,7 +1,6 @@
 #include "sketch/outliner.hpp"
 
 #include "base/fail.hpp"
-#include "input/encoding.hpp"
 
 namespace statsreduce {
 namespace {
@@ -89,9 +88,7 @@ void Outliner::open(Member& member, const Piece& piece) {
       containers.push_back({path, offset, std::move(context), 0, 0});
     }
     State& state = automaton_.content_state(*path, &automaton_.child(*path, piece.start->previous));
-    FileSource file(input.path);
-    Lookahead start(file);
-    scanner_.open_at(member, name, piece.start->offset, state, encoding_of(start));
+    scanner_.open_at(member, name, piece.start->offset, state);
   }
   shard_ = hash_text(head, hash_text(member.inner_path, input_));
   sketch_.shards.try_emplace(shard_, Shard{name, input.canonical, input_, reading_.site});
@@ -126,9 +123,10 @@ std::optional<Cut> Outliner::read_member(Member& member, const Piece& piece) {
   shard.bytes += scanner_.position() - begin;
   shard.documents += scanner_.documents();
   sketch_.flaws.add(scanner_.flaws());
-  if (const Dtd* dtd = scanner_.dtd().get();
-      dtd != nullptr && (!dtd->grammar.elements.empty() || !dtd->grammar.root.empty())) {
-    sketch_.grammars.try_emplace(shard.grammar = dtd->id, dtd->grammar);
+  if (dtd() != nullptr && !dtd()->grammar.is_empty()) {
+    // A file of documents with different DTDs has no one grammar.
+    shard.grammar = scanner_.has_one_dtd() ? dtd()->id : 0;
+    if (!sketch_.grammars.contains(dtd()->id)) sketch_.grammars[dtd()->id] = dtd()->grammar;
   }
   if (automaton_.is_full() || wants_flush()) flush();
   return ended_at;
@@ -140,7 +138,7 @@ void Outliner::on_unit(const Unit& unit) {
   consume(unit);
 }
 
-void Outliner::on_leaf(std::uint64_t input, std::uint64_t offset, std::uint64_t /*length*/) {
+void Outliner::on_leaf(std::uint64_t input, std::uint64_t offset) {
   const std::vector<std::string_view> path = names_of(*splitter_.containers().back().path);
   add_leaf(sketch_, input, {shard_, offset, store_contexts(true), {path.begin(), path.end()}, {}});
 }

@@ -22,6 +22,7 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
 
  protected:
   virtual void consume(const Unit& /*unit*/) {}
+  void on_leaf(std::uint64_t input, std::uint64_t offset) override;
   virtual void on_start(std::uint64_t /*offset*/) {}
   /// The tape has been split, and `bytes` of input were passed.
   virtual void on_batch(std::uint64_t /*bytes*/) {}
@@ -31,6 +32,9 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
   /// The automaton is about to forget its paths and steps.
   virtual void on_flush(const std::function<PathNode&(Path&)>& /*node_of*/) {}
   [[nodiscard]] virtual bool wants_flush() const { return false; }
+
+  /// The DTD of the current document, if it has one.
+  [[nodiscard]] const Dtd* dtd() const { return scanner_.dtd().get(); }
 
   /// The id of the context of the innermost open container, or 0.
   [[nodiscard]] std::uint64_t context_id() const;
@@ -53,7 +57,6 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
   std::optional<Cut> read_member(Member& member, const Piece& piece);
   void open(Member& member, const Piece& piece);
   void on_unit(const Unit& unit) final;
-  void on_leaf(std::uint64_t input, std::uint64_t offset, std::uint64_t length) final;
   void flush();
 
   DropRule drop_;

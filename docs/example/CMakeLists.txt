@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(sales LANGUAGES CXX)
+find_package(statsreduce REQUIRED)
+add_executable(sales main.cpp)
+target_link_libraries(sales PRIVATE statsreduce::statsreduce)

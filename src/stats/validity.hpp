@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/tree.hpp"
+#include "stats/content_model.hpp"
+#include "statsreduce/query.hpp"
+
+namespace statsreduce {
+
+/// A witness: where a tree breaks its DTD, and how.
+struct Violation {
+  std::string file;          ///< Empty if only the summary shows it.
+  std::uint64_t offset = 0;  ///< In bytes of XML as read: unpacked, in UTF-8, with entities expanded.
+  std::uint64_t line = 0;    ///< 0 if not known.
+  std::string element;       ///< Its path.
+  std::string problem;       ///< What was expected, and what was found.
+
+  auto operator<=>(const Violation&) const = default;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& file& offset& line& element& problem;
+  }
+};
+
+struct Verdict {
+  static constexpr std::size_t kMostWitnesses = 20;
+
+  bool valid = true;
+  bool exact = false;  ///< Every node was checked.
+  double confidence = 0.95;
+  std::uint64_t elements = 0;
+  std::uint64_t checked = 0;
+  Interval invalid_share;
+  std::vector<Violation> violations;  ///< The first few.
+  std::vector<std::string> left_out;
+};
+
+/// Keeps the first few of `violations`, by file and place.
+void keep_first(std::vector<Violation>& violations);
+
+/// The rules of a DTD that concern one element at a time. Each check gives the problem, or nothing.
+class Rules {
+ public:
+  struct Element {
+    const ElementRule* rule;
+    ContentModel model;
+  };
+
+  /// Refuses a grammar that is empty or was not read whole, naming `file`: it would reject valid documents.
+  Rules(Grammar grammar, std::string_view file);
+  Rules(const Rules&) = delete;
+  Rules& operator=(const Rules&) = delete;
+
+  /// Null if it is not declared.
+  [[nodiscard]] const Element* find(std::string_view name) const;
+
+  [[nodiscard]] std::string check_root(std::string_view name) const;
+
+  /// Its declaration and attributes and, unless it is open on the tree, its content.
+  [[nodiscard]] std::string check_element(const Tree& tree, NodeId id) const;
+
+  static std::string check_attribute(const Element& element, std::string_view name,
+                                     std::optional<std::string_view> value);
+  static std::string check_text(const Element& element, std::string_view raw);
+  static std::string undeclared(std::string_view name);
+  static std::string missing_attribute(const AttributeRule& rule);
+  /// `child` is empty for the end of the element.
+  static std::string unexpected(const Element& element, ContentModel::State state, std::string_view child);
+
+ private:
+  Grammar grammar_;
+  TextMap<Element> elements_;
+};
+
+/// `/a/b`.
+std::string path_text(const Tree& tree, NodeId id);
+
+/// How far an element's start tag is from that of the unit that it is in.
+std::uint64_t offset_in_unit(const Tree& tree, NodeId unit, NodeId id, std::string_view unit_bytes);
+
+}  // namespace statsreduce

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+
+#include "statsreduce/query.hpp"
+#include "stream/window_sketch.hpp"
+
+namespace statsreduce {
+
+using Streams = std::array<WindowSketch, 2>;
+
+/// Turns counters into rows, and carries the error through both stages: sampling, then the sketch.
+class WindowAnswers {
+ public:
+  explicit WindowAnswers(const WindowPlan& plan);
+
+  /// Of a series: the rows of the windows that end by `time` and have not been given yet. A window without records has
+  /// none.
+  Answer close_windows(Streams& streams, Time time);
+  /// All rows that are left, once the input has ended, with the notes on the whole run.
+  Answer finish(Streams& streams);
+
+  /// The end of the last window that was closed.
+  [[nodiscard]] Time closed_until() const { return closed_until_; }
+  /// Estimated, in a typical window so far, after the filter.
+  [[nodiscard]] double typical_records(std::size_t side) const;
+
+ private:
+  void add_rows(Streams& streams, Time from, Time to, Answer& answer);
+  [[nodiscard]] Value point(const RangeCounts& counts, std::string_view key) const;
+  [[nodiscard]] Value join(const RangeCounts& left, const RangeCounts& right) const;
+  /// The counts that could have given a sample of `sampled`.
+  [[nodiscard]] std::pair<double, double> before_sampling(double sampled, std::size_t side) const;
+
+  const WindowPlan& plan_;
+  Answer empty_;
+  Time closed_until_ = kNever;
+  std::uint64_t rows_ = 0, too_wide_ = 0;
+  std::array<std::map<int, std::uint64_t>, 2> sizes_;  ///< Windows, by the logarithm of their records.
+};
+
+}  // namespace statsreduce

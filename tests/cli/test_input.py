@@ -1,0 +1,143 @@
+"""Every form of input gives the clean file's answer, or a message with the file and the cause."""
+import bz2
+import gzip
+import io
+import lzma
+import random
+import subprocess
+import tarfile
+import zipfile
+
+import pytest
+from lxml import etree
+from program import MAME, ask, estimates, needs_mame, run, write
+
+NAMES = ["café", "naïve", "plain"]
+ROWS = "".join(f'<a n="{NAMES[i % 3]}"><v>{random.Random(i).randrange(10**9)}</v></a>\n' for i in range(6000))
+XML = f"<r>\n{ROWS}</r>\n".encode()
+QUERY = ["--base", "//a", "--by", "@n", "-q"]
+EXPECTED = {name: [2000] for name in NAMES}
+
+
+def zstd(data):
+    return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
+
+
+def tar(members, mode="w"):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode=mode) as archive:
+        for name, data in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def zipped(members):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstd,
+           "tar.gz": lambda data: tar({"a.xml": data, "README": b"hello"}, "w:gz"),
+           "zip": lambda data: zipped({"d/ä.xml.gz": gzip.compress(data), "__MACOSX/._a.xml": b"\0"})}
+
+
+@pytest.mark.parametrize("ending", PACKERS)
+def test_packed_files_and_pipes(tmp_path, ending):
+    packed = PACKERS[ending](XML)
+    assert estimates(ask("query", write(tmp_path / "misnamed.dat", packed), *QUERY)) == EXPECTED
+    assert estimates(ask("query", "-", *QUERY, stdin=packed)) == EXPECTED
+
+
+@pytest.mark.parametrize("ending", ["gz", "bz2", "xz", "zst"])
+def test_all_members_are_read(tmp_path, ending):
+    packed = b"".join(PACKERS[ending](part) for part in [XML[:1001], b"", XML[1001:50000], XML[50000:]])
+    assert estimates(ask("query", write(tmp_path / f"a.{ending}", packed), *QUERY)) == EXPECTED
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("compress", [bz2.compress, gzip.compress])
+def test_many_streams_on_several_threads(tmp_path, threads, compress):
+    packed = compress(b"<r>") + compress(ROWS.encode()) * 70 + compress(b"</r>")
+    answer = ask("query", write(tmp_path / "a", packed), *QUERY, "--threads", threads)
+    assert estimates(answer) == {name: [140000] for name in NAMES}
+    assert "cut short" in run("query", write(tmp_path / "a", packed[:-9]), *QUERY, "--threads", threads, status=3).stderr
+
+
+@pytest.mark.parametrize("ending", PACKERS)
+def test_damage_is_an_error(tmp_path, ending):
+    packed = PACKERS[ending](XML)
+    checksum = {"gz": -6, "tar.gz": -6, "bz2": -3, "xz": -30, "zst": -2, "zip": 15}[ending]
+    flipped = bytearray(packed)
+    flipped[checksum] ^= 0x10
+    for damaged in [packed[:len(packed) // 2], packed[:-3], bytes(flipped)]:
+        assert f"bad.{ending}" in run("query", write(tmp_path / f"bad.{ending}", damaged), *QUERY, status=3).stderr
+
+
+@pytest.mark.parametrize("declared, codec", [("ISO-8859-1", "latin-1"), ("windows-1252", "cp1252"), ("GB18030", "gb18030"),
+                                             ("UTF-16", "utf-16"), ("UTF-16", "utf-16-be"), ("UTF-32", "utf-32"),
+                                             ("UTF-8", "utf-8-sig")])
+def test_encodings_and_crlf(tmp_path, declared, codec):
+    text = f'<?xml version="1.0" encoding="{declared}"?>\n{XML.decode()}'.replace("\n", "\r\n")
+    file = write(tmp_path / "a.xml", text.replace("é", "&#233;", 100).encode(codec))
+    for way in [[], ["--size", "10K"], ["--strict"]]:
+        assert estimates(ask("query", file, *QUERY, *way)) == EXPECTED
+
+
+@pytest.mark.parametrize("declared, byte", [("UTF-8", b"\xe9"), ("US-ASCII", b"\xc3\xa9"), ("windows-1252", b"\x81")])
+def test_invalid_bytes_are_an_error(tmp_path, declared, byte):
+    file = write(tmp_path / "a.xml", f'<?xml version="1.0" encoding="{declared}"?>\n<r>\n'.encode() + byte + b" </r>")
+    assert "a.xml:3: byte 0x" in run("describe", file, status=3).stderr
+
+
+def test_folders_and_lists(tmp_path):
+    for name, content in {"a.xml": XML, "sub/b.osm": XML, "x.dtd": b"<!ELEMENT r ANY>", "notes.txt": b"hi"}.items():
+        write(tmp_path / "d" / name, content)
+    assert "Passed over 2 files" in run("describe", tmp_path / "d").stderr
+    listed = write(tmp_path / "list", f"\ufeff{tmp_path}/d/a.xml\r\n\r\n{tmp_path}/d/sub\r\n")
+    assert estimates(ask("query", "--files-from", listed, *QUERY)) == {name: [4000] for name in NAMES}
+    assert "named twice" in run("describe", tmp_path / "d", tmp_path / "d/sub/../a.xml", status=2).stderr
+    assert "not a sketch" in run("sketch", "-o", tmp_path / "d/a.xml", tmp_path / "d/sub", status=2).stderr
+
+
+def test_a_dtd_is_read_only_from_the_documents_folder_or_the_option(tmp_path):
+    dtd = b'<!ENTITY e "caf&#233;"><!ATTLIST a n CDATA "&e;">'
+    outside = write(tmp_path / "x.dtd", dtd)
+    write(tmp_path / "d/x.dtd", dtd)
+    (tmp_path / "d/link.dtd").symlink_to(outside)
+
+    def document(system_id):
+        return f'<!DOCTYPE r SYSTEM "{system_id}"><r><a/><a n="&e;"/></r>'.encode()
+    assert estimates(ask("query", write(tmp_path / "d/a.xml", document("x.dtd")), *QUERY)) == {"café": [2]}
+    archive = write(tmp_path / "a.tar", tar({"d/a.xml": document("x.dtd"), "d/x.dtd": dtd}))
+    assert estimates(ask("query", archive, *QUERY)) == {"café": [2]}
+    for elsewhere in ["../x.dtd", outside, "link.dtd", f"file://{outside}", "http://localhost/x.dtd"]:
+        file = write(tmp_path / "d/a.xml", document(elsewhere))
+        assert "undefined entity &e;: give the DTD" in run("query", file, *QUERY, status=3).stderr
+        assert estimates(ask("query", file, *QUERY, "--dtd", outside)) == {"café": [2]}
+
+
+def test_flaws_are_counted_once(tmp_path):
+    file = write(tmp_path / "a.xml", '\n<?xml version="1.0"?><r>a & b &c\v</r><?xml version="1.0"?><r/>')
+    notes = run("describe", file).stderr
+    for part in ["1 XML declaration", "1 further document", "2 bare ampersands", "1 control character"]:
+        assert notes.count(part) == 1
+
+
+def test_an_error_in_a_later_piece_has_its_line(tmp_path):
+    file = write(tmp_path / "a.xml", f"<r>\n{ROWS * 100}<a></b>{ROWS}</r>")
+    assert "a.xml:600002: mismatched tag" in run("describe", file, "--threads", 2, status=3).stderr
+
+
+@needs_mame
+def test_the_mame_folder_equals_libxml2():
+    truth = {}
+    for file in MAME.glob("*.xml"):
+        for supported in etree.parse(str(file), etree.XMLParser(attribute_defaults=True)).xpath("//software/@supported"):
+            truth.setdefault(supported, [0])[0] += 1
+    for way in [[], ["--exact"]]:
+        assert estimates(ask("query", MAME, "--base", "//software", "--by", "@supported", *way)) == truth

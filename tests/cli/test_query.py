@@ -1,0 +1,180 @@
+"""What a query means, as data: a document, options, and the answer or the message."""
+import csv
+import io
+import json
+import os
+import pty
+import shlex
+import subprocess
+
+import pytest
+from lxml import etree
+from program import CORPUS, ROOT, SALES, ask, command, estimates, needs_corpus, run, write
+
+SHOP = """<shop xmlns:a="urn:one" xmlns:b="urn:two" name="s">
+<item zip="0501" price="2.50" qty="2" on="2015-03-01"><tag k="c" v="red"/><tag k="s" v="L"/><a:n>1</a:n></item>
+<item zip="501" price=" 1e1 " qty="NA" on="2014-12-31"><tag k="c" v="red"/><tag k="c" v="blue"/><b:n>2</b:n></item>
+<item zip="" price="-" qty="3" on="2016-01-01T10:00:00Z" tags="&lt;x&gt;&lt;y&gt;"><w>12 kg</w><e>37,77</e></item>
+<item price="N/A" qty="1"><t> Ünï <i>and</i><![CDATA[ <more>]]> </t><t>Neoplasms</t></item></shop>"""
+
+ANSWERS = [
+    ("--by @zip", {"0501": [1], "501": [1], None: [2]}),
+    ("--by \"tag[@k='c']/@v\" --sum @price", {"red": [12.5], "blue": [10], None: [None]}),
+    ("--sum @price --avg @qty --min @price --max @on --median @qty --distinct tag/@v --quantile 1 @qty",
+     {(): [12.5, 2, 2.5, "2016-01-01T10:00:00Z", 2, 3, 3]}),
+    ("--by '@price * @qty'", {"5": [1], None: [3]}),
+    ("--sum n", {(): [3]}),
+    ("--sum x:n --ns x=urn:two", {(): [2]}),
+    ("--sum e --decimal-comma", {(): [37.77]}),
+    ("--sum w --skip-non-numeric", {(): [None]}),
+    ("--by t", {"Ünï and <more>": [1], "Neoplasms": [1], None: [3]}),
+    ("--by 'lower-case(substring(t, 1, 3))'", {"ünï": [1], "neo": [1], None: [3]}),
+    ("--by \"contains(t, 'Neo')\"", {"true": [1], "false": [3]}),
+    ("--by \"@on >= '2015-01-01'\"", {"true": [2], "false": [2]}),
+    ("--by \"tokenize(@tags, '[<>]+')\"", {"x": [1], "y": [1], None: [3]}),
+    ("--by \"extract(@tags, '<(.)>')\"", {"x": [1], "y": [1], None: [3]}),
+    ("--by \"matches(t, '^N.*s$')\"", {"true": [1], "false": [3]}),
+    ("--by \"string-join(tag/@v, '+')\"", {"red+L": [1], "red+blue": [1], None: [2]}),
+    ("--by \"coalesce(@zip, @qty)\"", {"0501": [1], "501": [1], "3": [1], "1": [1]}),
+    ("--min 'seconds(@on)' --sum '1 div 0'", {(): [1419984000, None]}),
+    ("--by ../@name --by '$site' --by '$file'", {("s", "0", "shop.xml"): [4]}),
+]
+MESSAGES = [
+    ("--sum w", '"12 kg", which is not a number'),
+    ("--by 'e > 3'", "--decimal-comma"),
+    ("--sum 'string-length(tag/@v) * 2'", "where arithmetic needs one"),
+    ("--by tag/@k --by tag/@v", "--base //item/tag --by @k --by @v"),
+    ("--by i", "Did you mean /shop/item/t/i (from the base: t/i)?"),
+    ("--by 'tag[@k=]'", "  tag[@k=]\n         ^"),
+    ("--by 'nosuch(1)'", "there is no function nosuch()"),
+    ("--sort avg", "--sort takes key"),
+]
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write(tmp_path / "shop.xml", SHOP).name
+
+
+@pytest.mark.parametrize("way", [[], ["--exact"]])
+@pytest.mark.parametrize("options, expected", ANSWERS)
+def test_answers(shop, options, expected, way):
+    answer = ask("query", shop, "--base", "//item", *shlex.split(options), *way)
+    assert answer["exact"] and estimates(answer) == expected
+
+
+@pytest.mark.parametrize("way", [[], ["--exact"]])
+@pytest.mark.parametrize("options, part", MESSAGES)
+def test_messages(shop, options, part, way):
+    assert part in run("query", shop, "--base", "//item", *shlex.split(options), *way, status=2).stderr
+
+
+def test_missing_values_order_and_limit(shop):
+    assert ask("query", shop, "--base", "//item", "--sum", "@price")["rows"][0]["values"]["sum(@price)"]["missing"] == 2
+    by_key = ask("query", shop, "--base", "//item", "--by", "@price", "--sort", "key", "--limit", 3)
+    assert list(estimates(by_key)) == ["2.50", "1e1", "-"]
+
+
+def test_a_query_file_as_people_type_it(shop, tmp_path):
+    text = "\ufeff- name: good\r\n  base: //item\r\n  by: '@zip'\r\n- name: bad\r\n  base: //item\r\n  sum: w\r\n"
+    answers = ask("query", shop, "--queries", write(tmp_path / "q.yaml", text), status=2)
+    assert estimates(answers["good"])["501"] == [1] and "12 kg" in answers["bad"]["error"]
+    misspelt = write(tmp_path / "q.yaml", text.replace("sum:", "summ:"))
+    assert 'q.yaml:6: unknown key "summ"' in run("query", "absent.xml", "--queries", misspelt, status=2).stderr
+
+
+def test_drop_keeps_only_lengths(example, tmp_path):
+    sketch = tmp_path / "a.srk"
+    run("sketch", example / "south.xml", "--drop", "line/sku", "--drop", "@channel", "-o", sketch)
+    lengths = ["--base", "//order", "--sum", "string-length(line/sku)", "--sum", "string-length(@channel)"]
+    assert estimates(ask("query", sketch, *lengths)) == estimates(ask("query", example / "south.xml", *lengths))
+    for dimension in ["line/sku", "line"]:
+        assert "--drop" in run("query", sketch, "--base", "//order", "--by", dimension, status=4).stderr
+
+
+def test_error_names_a_size_that_meets_it(example, tmp_path):
+    run("sketch", example / "north.xml", "--size", "100K", "-o", tmp_path / "a.srk")
+    wanted = [*SALES[:4], *SALES[5:], "--error", 0.12]
+    target = ask("query", tmp_path / "a.srk", *wanted)["error_target"]
+    assert not target["met"]
+    run("sketch", example / "north.xml", "--size", target["size_needed"], "-o", tmp_path / "a.srk")
+    assert ask("query", tmp_path / "a.srk", *wanted)["error_target"]["met"]
+    assert ask("query", example / "north.xml", "--size", "100K", *wanted)["error_target"]["met"]
+
+
+def test_text_stays_text(tmp_path):
+    values = ["=1+1", "-5", "@x", "a,\"b\"", "東京", "\x1b[31m"]
+    rows = "".join(f"<a><v><![CDATA[{value}]]></v></a>" for value in values)
+    query = ["query", write(tmp_path / "a.xml", f"<r>{rows}</r>"), "--base", "//a", "--by", "v"]
+    cells = {row[0] for row in csv.reader(io.StringIO(run(*query, "--format", "csv").stdout.lstrip("\ufeff")))}
+    assert cells == {"v", "'=1+1", "-5", "'@x", 'a,"b"', "東京", "\x1b[31m"}
+    table = run(*query).stdout
+    assert "\x1b" not in table and "\n東京          1" in table and "\n-5            1" in table
+
+
+def test_a_terminal_gets_colour_and_its_width(example):
+    def on_terminal(**variables):
+        reader, writer = pty.openpty()
+        subprocess.run(command("query", example / "south.xml", *SALES, "-q"), stdout=writer, check=True,
+                       env={"TERM": "xterm", "COLUMNS": "50", **variables})
+        return os.read(reader, 10000).decode()
+    assert "\x1b[1m" in on_terminal()
+    assert max(map(len, on_terminal(NO_COLOR="1").splitlines())) <= 50 and "\x1b" not in on_terminal(NO_COLOR="1")
+
+
+def test_a_closed_pipe_ends_quietly_and_a_full_disk_does_not(example):
+    query = command("query", example / "north.xml", "--base", "//order", "--by", "@id", "--format", "csv", "-q")
+    assert subprocess.run(f"{shlex.join(query)} | head -1", shell=True, capture_output=True).stderr == b""
+    with open("/dev/full", "w") as full:
+        assert subprocess.run(query, stdout=full, stderr=subprocess.DEVNULL).returncode == 3
+
+
+def test_sample_is_xml_whose_weights_give_the_estimates(example):
+    source = ["--topology", example / "cluster.yaml", "--size", "200K"]
+    extract = etree.fromstring(run("sample", *source).stdout.encode())
+    total = sum(float(order.get("{urn:statsreduce}weight")) * float(order[1].get("value"))
+                for order in extract.xpath("/region//order"))
+    assert [total] == pytest.approx(estimates(ask("query", *source, "--base", "//order", *SALES[5:]))[()])
+
+
+def test_the_stored_fixture_opens_and_answers():
+    fixture = ROOT / "tests/fixtures/format-1.srk"
+    expected = json.loads((ROOT / "tests/fixtures/format-1.json").read_text())
+    assert ask("describe", fixture)["elements"] == expected["elements"]
+    for country, values in estimates(ask("query", fixture, *SALES)).items():
+        assert values == pytest.approx(expected["sales"][country])
+    assert ask("stats", fixture, "-k", 4, "-p", 2)["sampled"] == 100 and ask("validate", fixture)["valid"]
+
+
+QUESTIONS = json.loads((CORPUS / "questions.json").read_text()) if CORPUS.is_dir() else []
+
+
+@needs_corpus
+@pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question["file"])
+def test_corpus_questions_equal_libxml2(question):
+    options = [CORPUS / question["file"], "--base", question["base"], "--count", "--sum", question["sum"]]
+    options += [word for by in question["by"] for word in ("--by", by)]
+    oracle = subprocess.run([CORPUS.parent / "tools/oracle", *options], capture_output=True, check=True)
+    truth = {key: pytest.approx(values, rel=1e-12) for key, values in estimates(json.loads(oracle.stdout)).items()}
+    for way in [["--exact"], ["--size", "100M"]]:
+        answer = ask("query", *options, *way)
+        assert answer["exact"] and estimates(answer) == truth
+
+
+@needs_corpus
+def test_packed_tags_and_trace_durations():
+    tags = estimates(ask("query", CORPUS / "posts.xml.gz", "--base", "//row[@Tags]", "--by", "tokenize(@Tags, '[<>]')"))
+    assert len(tags) == 65 and tags["discussion"] == [468]
+    days = "(seconds(event[last()]/date/@value) - seconds(event[1]/date/@value)) div 86400"
+    mean = estimates(ask("query", CORPUS / "xes.xml.gz", "--exact", "--base", "//trace", "--avg", days))
+    assert round(mean[()][0], 2) == 8.62
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", sorted({question["file"] for question in QUESTIONS}))
+def test_describe_is_short_and_its_queries_run(name, tmp_path):
+    text = run("describe", CORPUS / name, "--size", "1M", "--save", tmp_path / "a.srk").stdout
+    queries = [shlex.split(line)[1:] for line in text.splitlines() if line.startswith("  statsreduce query")]
+    assert len(text.splitlines()) < 450 and 2 <= len(queries) <= 3
+    assert all(ask(*query)["rows"] for query in queries)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cluster/job.hpp"
+#include "statsreduce/query.hpp"
+
+namespace statsreduce::test {
+
+/// A folder that goes when this does.
+class TempFolder {
+ public:
+  TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
+
+  /// Returns the file's path.
+  std::string write(const std::string& name, std::string_view bytes) const;  // NOLINT(modernize-use-nodiscard)
+  [[nodiscard]] std::string path(const std::string& name = "") const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// A job that sketches these files.
+Job job_for(const std::vector<std::string>& files, const SketchOptions& options = {});
+
+/// Caps of a few bytes, so that small documents have containers, contexts and cuts.
+UnitRule tiny_units(std::size_t small);
+
+SketchData run_alone(const Job& job, unsigned threads = 1);
+SketchData sketch_of(const std::string& file, const SketchOptions& options = {});
+
+Answer ask(const SketchData& sketch, const Query& query);
+Answer ask_exactly(Job job, const Query& query, unsigned threads = 1);
+
+/// The sketch as it would be stored, but for what may depend on the order of reading: examples of text.
+std::string stored_form(SketchData& sketch);
+
+}  // namespace statsreduce::test
