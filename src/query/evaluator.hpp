@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "query/expression.hpp"
@@ -120,6 +121,12 @@ class Evaluator {
   std::vector<NodeId> nodes_;
   std::vector<std::string_view> texts_;
   std::vector<double> numbers_;
+  /// The last result of each step from a large element. Without it, `../title` from each of n rows would cost n².
+  struct Remembered {
+    std::pair<std::uint64_t, NodeId> version_and_source;
+    std::vector<NodeId> nodes;
+  };
+  std::unordered_map<const PathStep*, Remembered> remembered_;
   std::deque<std::string> storage_;
   std::size_t texts_used_ = 0;
   bool only_existence_ = false;  ///< Names below count as nodes.

@@ -4,6 +4,11 @@
 #include "query/evaluator.hpp"
 
 namespace statsreduce {
+namespace {
+
+constexpr NodeId kWorthRemembering = 64;
+
+}  // namespace
 
 Evaluator::Results<NodeId> Evaluator::nodes(const Expression& expression, Focus focus, const Owned* within) {
   Results<NodeId> results(nodes_);
@@ -51,8 +56,18 @@ void Evaluator::take_step(const PathStep& step, std::size_t from, const Owned* w
       searched_to = tree_.end(source);
     }
     const std::size_t found = nodes_.size();
+    const bool large = within == nullptr && step.axis <= Axis::descendant && tree_.end(source) - source > kWorthRemembering;
+    Remembered* last = large ? &remembered_[&step] : nullptr;
+    if (last != nullptr && last->version_and_source == std::pair(tree_.version(), source)) {
+      nodes_.insert(nodes_.end(), last->nodes.begin(), last->nodes.end());
+      continue;
+    }
     push_axis(step, source, step.positional ? nullptr : within);
     if (!step.predicates.empty()) apply_predicates(step, found);
+    if (last != nullptr) {
+      last->version_and_source = {tree_.version(), source};
+      last->nodes.assign(nodes_.begin() + static_cast<std::ptrdiff_t>(found), nodes_.end());
+    }
   }
   nodes_.erase(nodes_.begin() + static_cast<std::ptrdiff_t>(from),
                nodes_.begin() + static_cast<std::ptrdiff_t>(sources_end));

@@ -65,6 +65,8 @@ class Tree {
   [[nodiscard]] const Node& operator[](NodeId id) const { return nodes_[id]; }
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
   [[nodiscard]] NodeId open() const { return open_; }
+  /// Changes whenever XML is added.
+  [[nodiscard]] std::uint64_t version() const { return appends_; }
   [[nodiscard]] NodeId end(NodeId id) const { return std::min(nodes_[id].end, size()); }
   [[nodiscard]] NodeId first_child(NodeId id) const;
 

@@ -127,7 +127,7 @@ Scanner::Progress Scanner::scan_batch(std::uint64_t stop) {
 bool Scanner::read_prolog() {
   const std::string_view text = tokenizer_.text;
   for (std::uint32_t& at = tokenizer_.at; at < text.size();) {
-    const std::string_view rest = text.substr(at);
+    const std::string_view rest = window_.checked().substr(at);
     const bool after_root = documents_ > 0 || start_offset_ > 0;
     if (is_space(rest.front()) || rest.starts_with(kByteOrderMark)) {
       at += static_cast<std::uint32_t>(is_space(rest.front()) ? 1 : kByteOrderMark.size());

@@ -70,6 +70,7 @@ class Splitter {
   /// Where the element that we are in, or the next one, seems to end; far away if that is not yet in sight.
   [[nodiscard]] std::uint64_t next_boundary();
 
+  [[nodiscard]] TapePosition cursor() const { return cursor_; }
   [[nodiscard]] std::span<const Container> containers() const { return containers_; }
 
  private:

@@ -42,6 +42,11 @@ void SketchBuilder::on_start(std::uint64_t offset) {
   nodes_.start(shard_, offset, splitter_.containers().size(), reading_.may_be_included ? input_ : 0);
 }
 
+void SketchBuilder::on_leaf(std::uint64_t input, std::uint64_t offset) {
+  Outliner::on_leaf(input, offset);
+  nodes_.pass_leaf(input, splitter_.cursor().token, splitter_.containers().back().path->depth + 1);
+}
+
 /// A unit is kept if its key is below weight/threshold for some feature. The sum over features, which the scan
 /// gathered for free, is a bound on that; only the few units under the bound are weighed exactly.
 void SketchBuilder::consume(const Unit& unit) {

@@ -18,6 +18,7 @@ class SketchBuilder final : public Outliner {
   void prepare(Step& step) override;
   void consume(const Unit& unit) override;
   void on_start(std::uint64_t offset) override;
+  void on_leaf(std::uint64_t input, std::uint64_t offset) override;
   void on_batch(std::uint64_t bytes) override;
   void on_release(std::size_t tokens) override { nodes_.tape_released(tokens); }
   void on_finish() override { nodes_.finish(scanner_.position()); }

@@ -31,12 +31,15 @@ void append_in_document_order(std::string& nodes, const Slots& slots, unsigned s
   append_in_document_order(nodes, slots, 2 * slot + 1);
 }
 
-void complete(SampledNode& node, const NodeSample& sample) {
+void complete(SampledNode& node, const NodeSample& sample, const std::vector<std::uint64_t>& unplaced) {
   if (!node.neighbourhood.holes.empty()) {
     Slots slots;
     fill(slots, node.neighbourhood, 1, sample);
     Neighbourhood whole;
     append_in_document_order(whole.nodes, slots, 1);
+    std::ranges::copy_if(node.neighbourhood.holes, std::back_inserter(whole.holes), [&](const Neighbourhood::Hole& hole) {
+      return std::ranges::binary_search(unplaced, patch_after_leaf(hole.patch));  // the function is its own inverse
+    });
     node.neighbourhood = std::move(whole);
   }
   while (node.ends_in != 0) {
@@ -77,14 +80,14 @@ void NodeSample::merge(NodeSample&& other) {
   patches.merge(other.patches);
 }
 
-void NodeSample::stitch(const std::vector<std::uint64_t>& still_needed) {
+void NodeSample::stitch(const std::vector<std::uint64_t>& unplaced) {
   kept.trim(capacity);
   std::ranges::sort(kept.entries(), {},
                     [](const auto& entry) { return std::pair(entry.item.shard, entry.item.begin); });
-  for (auto& entry : kept.entries()) complete(entry.item, *this);
+  for (auto& entry : kept.entries()) complete(entry.item, *this, unplaced);
   std::map<std::uint64_t, SampledNode> needed;
-  for (const std::uint64_t id : still_needed) {
-    if (const auto patch = patches.find(id); patch != patches.end()) complete(needed[id] = patch->second, *this);
+  for (const std::uint64_t id : unplaced) {
+    if (const auto patch = patches.find(id); patch != patches.end()) complete(needed[id] = patch->second, *this, unplaced);
   }
   patches = std::move(needed);
 }

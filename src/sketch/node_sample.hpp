@@ -76,6 +76,9 @@ struct SampledNode {
   }
 };
 
+/// The patch for what follows the leaf that names `input`: the next siblings of that input's root.
+constexpr std::uint64_t patch_after_leaf(std::uint64_t input) { return ~input; }
+
 /// The N nodes of smallest key.
 struct NodeSample {
   std::uint32_t capacity = 0;
@@ -87,8 +90,8 @@ struct NodeSample {
 
   void merge(NodeSample&& other);
 
-  /// Fills the holes, once a site has all its pieces and children. Only the patches in `still_needed` stay.
-  void stitch(const std::vector<std::uint64_t>& still_needed);
+  /// Fills the holes, once a site has all its pieces and children. What concerns the roots of `unplaced` inputs waits for the parent site.
+  void stitch(const std::vector<std::uint64_t>& unplaced);
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {

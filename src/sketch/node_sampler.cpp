@@ -28,12 +28,17 @@ void append_tag(std::string& nodes, std::string_view tag) {
 
 void NodeSampler::start(std::uint64_t shard, std::uint64_t offset, std::size_t containers, std::uint64_t root_patch) {
   shard_ = shard;
+  root_patch_ = root_patch;
   unfinished_.clear();
   if (sample_.capacity == 0) return;
   if (root_patch != 0 && offset == 0) unfinished_.emplace_back(watcher({}, 0, 1)).patch = root_patch;
   for (std::uint32_t depth = 1; depth <= containers; ++depth) {
     unfinished_.emplace_back(watcher({}, depth, depth + 1)).patch = patch_at(offset, depth + 1);
   }
+}
+
+void NodeSampler::pass_leaf(std::uint64_t input, std::size_t at, std::uint32_t depth) {
+  if (sample_.capacity > 0) unfinished_.emplace_back(watcher({at + 1, 0}, 0, depth)).patch = patch_after_leaf(input);
 }
 
 NodeSampler::Watcher NodeSampler::watcher(TapePosition at, std::uint32_t depth, std::uint32_t first_depth) {
@@ -88,6 +93,7 @@ void NodeSampler::draw(const Unit& unit, std::uint64_t bits, double least) {
     made.priority = priority;
     made.node.begin = scanner_.window_offset() + tape[at.token].end + open.begin;
     append_path(made.node.path, *open.path);
+    if (open.path->depth == 1 && root_patch_ != 0) made.node.neighbourhood.holes.push_back({3, patch_after_leaf(root_patch_)});
     follow(made);
     if (made.done()) {
       keep(std::move(made));

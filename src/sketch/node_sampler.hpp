@@ -24,6 +24,9 @@ class NodeSampler {
     if (least * sample_.kept.threshold() < unit.elements && sample_.capacity > 0) draw(unit, bits, least);
   }
 
+  /// The token `at` is a leaf that names `input`, among the children at `depth`.
+  void pass_leaf(std::uint64_t input, std::size_t at, std::uint32_t depth);
+
   /// Follows the unfinished nodes to the end of the tape.
   void catch_up();
   void tape_released(std::size_t tokens);
@@ -66,6 +69,7 @@ class NodeSampler {
   NodeSample& sample_;
   const Scanner& scanner_;
   std::uint64_t shard_ = 0;
+  std::uint64_t root_patch_ = 0;
   std::uint64_t watchers_made_ = 0;
   std::vector<Watcher> unfinished_;
   std::vector<std::pair<std::uint32_t, double>> chosen_;  ///< Elements of one unit, by number, with their priorities.

@@ -112,7 +112,8 @@ void WindowPlan::use_ratios(std::array<double, 2> chosen) {
   if (query.top > 0)
     candidates = std::max(4 * query.top, static_cast<std::size_t>(-std::log((factor - 1) * delta) / (factor - 1)));
   grid = Grid::for_error(factor - 1, delta / static_cast<double>(std::max<std::size_t>(candidates, 1)));
-  grid.width = query.width.value_or(grid.width);
+  // A join's estimate is a median of skewed rows. At e/ε its bias is over 2% on Zipf keys; it falls with the width.
+  grid.width = query.width.value_or(grid.width * (is_quadratic() ? 4 : 1));
 }
 
 double WindowPlan::ratio_for(double records) const {

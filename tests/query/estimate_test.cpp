@@ -92,7 +92,7 @@ TEST(Shapes, GroupsOfRecords) {
   Random random(3);
   std::string xml = "<r>";
   for (int i = 0; i < 40; ++i)
-    xml += fmt::format("<group{0} id='{1}'><name>n{1}</name>{2}</group{0}>", i, i % 3, rows(random, 2200));
+    xml += fmt::format("<group{0} id='{1}'><name>n{1}</name>{2}</group{0}>", i, i % 3, rows(random, 2600));
   const std::string file = folder.write("a.xml", xml + "</r>");
   expect_sound({file}, {.base = "//row", .by = {"../name", "../@id"}, .aggregates = {{Aggregate::sum, "v"}}},
                {.size = 200000}, 10);

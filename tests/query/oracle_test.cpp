@@ -49,7 +49,7 @@ class Libxml2 {
     Words found;
     const auto add = [&](xmlChar* text) {
       if (const std::string value = reinterpret_cast<char*>(text); !value.empty() && value != "NaN")
-        found.push_back(value == "-0" ? "0" : value);
+        found.push_back(value);
       xmlFree(text);
     };
     const auto result = evaluate(expression, from);

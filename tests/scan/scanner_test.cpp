@@ -111,7 +111,7 @@ struct Conformance {
   void check(const std::string& name, const std::string& xml) {
     if (const std::optional<std::string> expected = expat_events(xml)) {
       EXPECT_NO_THROW(alike += scanner_events(xml) == *expected ? 1 : (ADD_FAILURE() << name, 0)) << name;
-    } else if (xml.find("SYSTEM") == kNowhere && xml.find("PUBLIC") == kNowhere && xml.find("<!ENTITY %") == kNowhere) {
+    } else if (!expat_accepts(xml)) {
       const auto scan = [&](bool strict) {
         return refuses([&] { scanner_events(xml, {.read = {.strict = strict}}); }, Fault::input, "test.xml");
       };

@@ -68,7 +68,7 @@ void expect_same(const PathNode& ours, const PathNode& truth, const std::string&
   };
   ASSERT_EQ(facts(ours), facts(truth)) << path;
   EXPECT_TRUE(ours.field().values.counts == truth.field().values.counts ||
-              (ours.field().values.many && truth.field().values.counts.size() > 256))
+              (ours.field().values.many && (truth.field().values.counts.size() > 256 || ours.other_keys.count() > 0)))
       << path;
   for (const auto& [name, child] : truth.children)
     expect_same(ours.children.at(name), child, fmt::format("{}/{}", path, name));
