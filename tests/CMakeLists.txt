@@ -35,6 +35,11 @@ add_test(NAME Study.Accuracy COMMAND accuracy 30)
 add_test(NAME Study.WindowBounds COMMAND windows bounds 30)
 add_test(NAME Study.ManySites COMMAND sites 200)
 
+# scripts/benchmark.py builds its own copy; this one is for the linter.
+find_package(pugixml REQUIRED)
+add_library(peers OBJECT bench/peers.cpp)
+target_link_libraries(peers PRIVATE pugixml::pugixml)
+
 add_executable(library_example "${PROJECT_SOURCE_DIR}/docs/example/main.cpp")
 target_link_libraries(library_example PRIVATE statsreduce)
 

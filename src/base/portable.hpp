@@ -14,6 +14,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/memory.hpp"
+
 // Two archives for the `serialize` members that Boost.Serialization uses on the wire. Boost's own binary archives
 // change with its version and the platform, and trust their input; a stored file can afford neither.
 // Integers and sizes are LEB128, doubles are little-endian IEEE 754, and a container is its size and its items.
@@ -86,7 +88,9 @@ class PortableReader {
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
       value = static_cast<T>(integer());
     } else if constexpr (std::is_same_v<T, std::string>) {
-      value = take(integer());
+      const std::string_view bytes = take(integer());
+      reserve_large(value, bytes.size());
+      value = bytes;
     } else if constexpr (requires { value.first, value.second; }) {
       *this& value.first& value.second;
     } else if constexpr (requires { value.begin(); }) {

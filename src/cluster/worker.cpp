@@ -8,6 +8,7 @@ namespace {
 
 /// With `--keep-going`, a smaller input is tried before it is read, which is cheaper than a sketch of its own.
 constexpr double kWorthOwnSketch = 64 << 20;
+constexpr double kLongRead = 4e9;  // some seconds
 
 Span span_of(const Piece& piece, const std::optional<Cut>& end) {
   return {piece.input->canonical, piece.start != nullptr ? *piece.start : Cut{}, end.value_or(Cut{}), {}, 0};
@@ -34,6 +35,8 @@ void Worker::read(Piece piece) {
   if (checkpoint_ != nullptr && input.regular && input.bytes > job_.least_piece && can_cut(input.path)) {
     piece.pause = [this] { return checkpoint_is_due(); };
   }
+  // What is finished must not wait, unstored, behind a long input that cannot pause.
+  if (checkpoint_ != nullptr && !piece.pause && (!input.regular || cost_of(input) > kLongRead)) finish();
   const bool may_fail = job_.keep_going && !(whole && input.regular && !piece.pause &&
                                              cost_of(input) < kWorthOwnSketch && is_readable(piece));
   for (Cut resume;;) {

@@ -56,7 +56,8 @@ void Evaluator::take_step(const PathStep& step, std::size_t from, const Owned* w
       searched_to = tree_.end(source);
     }
     const std::size_t found = nodes_.size();
-    const bool large = within == nullptr && step.axis <= Axis::descendant && tree_.end(source) - source > kWorthRemembering;
+    const bool large =
+        within == nullptr && step.axis <= Axis::descendant && tree_.end(source) - source > kWorthRemembering;
     Remembered* last = large ? &remembered_[&step] : nullptr;
     if (last != nullptr && last->version_and_source == std::pair(tree_.version(), source)) {
       nodes_.insert(nodes_.end(), last->nodes.begin(), last->nodes.end());

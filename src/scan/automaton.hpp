@@ -52,7 +52,7 @@ struct Op {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
   Path* path = nullptr;
-  Path* previous = nullptr;  ///< For `open` and `leaf`, the sibling before.
+  Path* previous = nullptr;  ///< For `open` and `leaf`, the sibling before; for `close`, the last child.
 };
 
 struct Step;
@@ -73,10 +73,14 @@ struct State {
   [[nodiscard]] Path* last_child() const { return last != nullptr && !last->is_attribute() ? last : nullptr; }
 };
 
+struct Nesting {
+  std::uint16_t lowest = UINT16_MAX;  ///< The least depth that a step closes down to; 0 if it can force a container.
+  std::uint16_t opens = 0;
+};
+
 /// A run of markup between two values. It ends with a tag or with an attribute's opening quote.
 struct alignas(64) Step {
   static constexpr std::size_t kWidth = 64;
-  static constexpr std::uint16_t kNoClose = UINT16_MAX;
 
   // The first two cache lines are all that the hot loops read.
   std::array<std::uint8_t, kWidth> markup{};
@@ -87,9 +91,8 @@ struct alignas(64) Step {
   FieldCounter* counter = nullptr;  ///< The sketch's counter for `field`.
   Path* key = nullptr;              ///< The attribute that names the value, as `k` does in `<tag k="a" v="b"/>`.
   std::uint32_t length = 0;
-  float rate = 0;                   ///< A bound on what its paths add to a record's chance of being kept.
-  std::uint16_t lowest = kNoClose;  ///< The least depth that it closes down to; 0 if it can force a container.
-  std::uint16_t opens = 0;
+  float rate = 0;  ///< A bound on what its paths add to a record's chance of being kept.
+  Nesting nesting;
 
   Path* field = nullptr;  ///< The attribute or the leaf that the value before the markup belongs to.
   State* from = nullptr;
@@ -105,7 +108,8 @@ struct Token {
   Step* step;
   std::uint32_t begin;
   std::uint32_t end;
-  float rate;  ///< A bound on what the value adds to its record's chance of being kept.
+  float rate;       ///< A bound on what the value and the step add to their record's chance of being kept.
+  Nesting nesting;  ///< The step's, so that a search of the tape needs no other memory.
 };
 
 /// An op on a tape of tokens.

@@ -76,19 +76,20 @@ bool Splitter::split_element(const Op& open) {
 inline Splitter::Found Splitter::find_end(const Path& path) {
   auto [at, elements, rate] = search_;
   const Token* const tape = tape_.data();
+  const Token* const end = tape + tape_.size();
   const std::uint32_t depth = path.depth;
   for (;; at = {at.token + 1, 0}) {
     if (at.token != cursor_.token) {
       // Most tokens lie wholly inside the record, and their ops need no look.
-      for (;; ++at.token) {
-        if (at.token == tape_.size()) {
-          search_ = {at, elements, rate};
-          return Found::nothing_yet;
-        }
-        const Step& step = *tape[at.token].step;
-        rate += static_cast<double>(tape[at.token].rate + step.rate);
-        if (step.lowest < depth) break;
-        elements += step.opens;
+      float rates = 0;
+      const Token* token = tape + at.token;
+      for (; token != end && token->nesting.lowest >= depth; ++token)
+        rates += token->rate, elements += token->nesting.opens;
+      at.token = static_cast<std::size_t>(token - tape);
+      rate += static_cast<double>(token != end ? rates + token->rate : rates);
+      if (token == end) {
+        search_ = {at, elements, rate};
+        return Found::nothing_yet;
       }
     }
     for (const std::vector<Op>& ops = tape[at.token].step->ops; at.op < ops.size(); ++at.op) {

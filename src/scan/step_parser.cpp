@@ -42,8 +42,8 @@ class StepParser {
     if (element.depth > kDeepestNesting)
       refuse(begin, fmt::format("elements nest deeper than the limit of {}", kDeepestNesting));
     add(Op::open, begin, begin, element).previous = state_->last_child();
-    ++step_.opens;
-    if (element.named_record) step_.lowest = 0;
+    ++step_.nesting.opens;
+    if (element.named_record) step_.nesting.lowest = 0;
     finish_start_tag(element, nullptr);
   }
 
@@ -95,8 +95,8 @@ class StepParser {
   }
 
   void close(Path& element, std::size_t begin) {
-    add(Op::close, begin, at_, element);
-    step_.lowest = std::min(step_.lowest, static_cast<std::uint16_t>(element.depth - 1));
+    add(Op::close, begin, at_, element).previous = begin < at_ ? state_->last_child() : nullptr;
+    step_.nesting.lowest = std::min(step_.nesting.lowest, static_cast<std::uint16_t>(element.depth - 1));
     // Documents that follow each other are not siblings.
     state_ = &automaton_.content_state(*element.parent, element.depth > 1 ? &element : nullptr);
   }

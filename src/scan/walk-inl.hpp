@@ -77,6 +77,7 @@ HWY_INLINE void walk_tokens(Tokenizer& tokenizer, Observe observe) {
     }
     ++step->hits;
     token->step = step;
+    token->nesting = step->nesting;
     token->begin = static_cast<std::uint32_t>(at);
     token->end = static_cast<std::uint32_t>(end);
     token->rate = observe(*token, text);

@@ -6,7 +6,7 @@ namespace statsreduce {
 namespace {
 
 /// Rates are sums of floats, and must never come out too low.
-constexpr double kRoundingMargin = 1.001;
+constexpr double kRoundingMargin = 1.01;
 
 bool starts_node(const Op& op) { return op.kind == Op::open || op.kind == Op::attribute; }
 
@@ -68,10 +68,15 @@ void SketchBuilder::weigh_paths(const Unit& unit) {
     std::span<const Op> ops = token.step->ops;
     if (&token == &tokens.back()) ops = ops.first(unit.last.op);
     if (&token == &tokens.front()) ops = ops.subspan(unit.first.op);
+    double rate = 0;
     for (const Op& op : ops) {
-      if (starts_node(op)) add_weight(*op.path->feature, 1, weighted_);
+      if (starts_node(op)) add_weight(*op.path->feature, 1, weighted_), rate += op.path->feature->rate();
     }
-    update_rate(*token.step);
+    if (ops.size() == token.step->ops.size()) {
+      token.step->rate = static_cast<float>(std::min(rate, 1.0));
+    } else {
+      update_rate(*token.step);
+    }
   }
   // The first token's value comes before the unit.
   weigh_values(tokens.subspan(1), scanner_.window().data(), counters_, weighted_);

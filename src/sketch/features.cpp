@@ -6,6 +6,8 @@ namespace statsreduce {
 namespace {
 
 constexpr std::uint64_t kLeastCharge = 64;
+/// A value whose share is smaller than this part of all (512 bytes by default) would keep nothing, at a high cost.
+constexpr std::uint64_t kMostValueShares = 16384;
 
 /// A share for one of `counts[keyed]` features. Keyed fields can be thousands, so they only ever take half.
 std::uint64_t share(std::uint64_t bytes, const std::array<std::uint64_t, 2>& counts, bool keyed) {
@@ -74,7 +76,8 @@ bool Features::is_off(const Feature& feature) const {
   if (feature.kind != Feature::value) return false;
   const Feature::Family& values = *feature.family;
   const std::size_t most = values.keyed ? kMostKeyedValues : most_values(paths_);
-  return values.overflowed || values.members > (values.months ? kMostMonths : most);
+  return values.overflowed || values.members * fields_[values.keyed ? 1 : 0] > kMostValueShares ||
+         values.members > (values.months ? kMostMonths : most);
 }
 
 std::uint64_t Features::allowance(const Feature& feature) const {

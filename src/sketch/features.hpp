@@ -32,8 +32,8 @@ struct Feature {
   const Family* family = nullptr;
   double weight = 0;  ///< Of the unit that is being weighed.
 
-  /// What one unit of weight adds to the chance of being kept. Finite, so that a weight of 0 adds nothing.
-  [[nodiscard]] double rate() const { return 1 / std::max(kept.threshold(), 1e-30); }
+  /// What one unit of weight adds to the chance of being kept.
+  [[nodiscard]] double rate() const { return kept.rate(); }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {

@@ -98,7 +98,7 @@ void FieldCounter::weigh(const Reading& reading, const KnownValue* value, std::v
 float FieldCounter::rate(const Reading& reading, const KnownValue* value) const {
   double total = 0;
   if (is_number(reading) && numeric != nullptr && reading.number != 0) {
-    total = numeric->kept.threshold() > 0 ? std::abs(reading.number) / numeric->kept.threshold() : 1;
+    total = numeric->kept.threshold() > 1e-20 ? std::abs(reading.number) * numeric->rate() : 1;
   }
   if (value != nullptr && value->feature != nullptr) total += value->feature->rate();
   if (value != nullptr && value->month != nullptr) total += value->month->rate();
@@ -109,6 +109,7 @@ FieldCounter& FieldCounters::of(Path& path) {
   FieldCounter& counter = counters_[&path];
   counter.path = &path;
   counter.id = {path.hash, false};
+  counter.is_key = is_key_attribute(path.name);
   counter.quoting = path.is_attribute() ? Quoting::attribute : Quoting::content;
   return counter;
 }
@@ -156,7 +157,7 @@ FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view r
     counter.stats.longest = std::max<std::uint64_t>(counter.stats.longest, raw.size());
   if (is_number(reading) && counter.numeric == nullptr) {
     counter.numeric = &features_.numeric(counter.id);
-    counter.numeric_rate = counter.numeric->rate();
+    counter.numeric_rate = static_cast<float>(counter.numeric->rate());
   }
 
   KnownValue* value = counter.few ? know(counter, text, reading) : nullptr;

@@ -74,9 +74,12 @@ struct KnownValue {
 /// One field's running count. The hot loop works on its first members; `FieldCounters` has the slow paths.
 struct FieldCounter {
   bool few = true;
+  bool is_key = false;
   SpellingTable table;
-  double numeric_rate = 0;
+  float numeric_rate = 0;
   Feature* numeric = nullptr;
+  std::uint64_t least_digits = UINT64_MAX,
+                greatest_digits = 0;              ///< Of two numbers that were counted, in an order-keeping form.
   Spelling first_date{UINT64_MAX, 0}, last_date;  ///< Of `stats`, byte-swapped so that they compare as numbers.
   FieldStats stats;
 

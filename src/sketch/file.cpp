@@ -49,7 +49,9 @@ std::string decompress_frames(std::string_view frames) {
     total += size;
     rest.remove_prefix(packed);
   }
-  std::string payload(total, '\0');
+  std::string payload;
+  reserve_large(payload, total);
+  payload.resize(total);
   if (ZSTD_decompress(payload.data(), total, frames.data(), frames.size()) != total)
     throw ReadError("a frame is not valid");
   return payload;

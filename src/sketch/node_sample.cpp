@@ -37,9 +37,10 @@ void complete(SampledNode& node, const NodeSample& sample, const std::vector<std
     fill(slots, node.neighbourhood, 1, sample);
     Neighbourhood whole;
     append_in_document_order(whole.nodes, slots, 1);
-    std::ranges::copy_if(node.neighbourhood.holes, std::back_inserter(whole.holes), [&](const Neighbourhood::Hole& hole) {
-      return std::ranges::binary_search(unplaced, patch_after_leaf(hole.patch));  // the function is its own inverse
-    });
+    std::ranges::copy_if(
+        node.neighbourhood.holes, std::back_inserter(whole.holes), [&](const Neighbourhood::Hole& hole) {
+          return std::ranges::binary_search(unplaced, patch_after_leaf(hole.patch));  // the function is its own inverse
+        });
     node.neighbourhood = std::move(whole);
   }
   while (node.ends_in != 0) {
@@ -87,7 +88,8 @@ void NodeSample::stitch(const std::vector<std::uint64_t>& unplaced) {
   for (auto& entry : kept.entries()) complete(entry.item, *this, unplaced);
   std::map<std::uint64_t, SampledNode> needed;
   for (const std::uint64_t id : unplaced) {
-    if (const auto patch = patches.find(id); patch != patches.end()) complete(needed[id] = patch->second, *this, unplaced);
+    if (const auto patch = patches.find(id); patch != patches.end())
+      complete(needed[id] = patch->second, *this, unplaced);
   }
   patches = std::move(needed);
 }

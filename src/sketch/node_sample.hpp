@@ -90,7 +90,8 @@ struct NodeSample {
 
   void merge(NodeSample&& other);
 
-  /// Fills the holes, once a site has all its pieces and children. What concerns the roots of `unplaced` inputs waits for the parent site.
+  /// Fills the holes, once a site has all its pieces and children. What concerns the roots of `unplaced` inputs waits
+  /// for the parent site.
   void stitch(const std::vector<std::uint64_t>& unplaced);
 
   template <class Archive>

@@ -80,8 +80,8 @@ void NodeSampler::draw(const Unit& unit, std::uint64_t bits, double least) {
   for (const auto& [element, priority] : chosen_) {
     for (;; ++at.op) {
       if (at.op == tape[at.token].step->ops.size()) {
-        for (at = {at.token + 1, 0}; passed + tape[at.token].step->opens <= element; ++at.token)
-          passed += tape[at.token].step->opens;
+        for (at = {at.token + 1, 0}; passed + tape[at.token].nesting.opens <= element; ++at.token)
+          passed += tape[at.token].nesting.opens;
       }
       if (tape[at.token].step->ops[at.op].kind != Op::open) continue;
       if (passed == element) break;
@@ -93,7 +93,8 @@ void NodeSampler::draw(const Unit& unit, std::uint64_t bits, double least) {
     made.priority = priority;
     made.node.begin = scanner_.window_offset() + tape[at.token].end + open.begin;
     append_path(made.node.path, *open.path);
-    if (open.path->depth == 1 && root_patch_ != 0) made.node.neighbourhood.holes.push_back({3, patch_after_leaf(root_patch_)});
+    if (open.path->depth == 1 && root_patch_ != 0)
+      made.node.neighbourhood.holes.push_back({3, patch_after_leaf(root_patch_)});
     follow(made);
     if (made.done()) {
       keep(std::move(made));
@@ -112,7 +113,7 @@ void NodeSampler::follow(Watcher& watcher) {
       const std::uint32_t level = std::max(watcher.expected_depth(), watcher.depth);
       const bool inside = watcher.depth > 0;
       std::size_t token = at.token;
-      while (token < tape.size() && tape[token].step->lowest >= level &&
+      while (token < tape.size() && tape[token].nesting.lowest >= level &&
              (!inside || tape[token].step->seen_by == watcher.id))
         ++token;
       if ((at.token = token) == tape.size()) return;

@@ -16,14 +16,12 @@ void report(Step& step, const std::function<PathNode&(Path&)>& node_of) {
   const std::uint64_t hits = step.hits - std::exchange(step.reported, step.hits);
   for (const Op& op : step.ops) {
     if (op.kind == Op::content) continue;
-    if (op.kind == Op::open || op.kind == Op::leaf) {
-      PathNode& parent = node_of(*op.path->parent);
-      if (op.previous == nullptr) {
-        parent.branches += hits;
-      } else if (!parent.any_succession) {
-        parent.successions.emplace(op.previous->name, op.path->name);
-        parent.any_succession = parent.successions.size() > kMostSuccessions;
-      }
+    const bool starts_child = op.kind == Op::open || op.kind == Op::leaf;
+    if (starts_child && op.previous == nullptr) node_of(*op.path->parent).branches += hits;
+    if (PathNode* parent = op.previous != nullptr ? &node_of(*op.previous->parent) : nullptr;
+        parent != nullptr && !parent->any_succession) {
+      parent->successions.emplace(op.previous->name, starts_child ? op.path->name : "");
+      parent->any_succession = parent->successions.size() > kMostSuccessions;
     }
     if (op.kind == Op::leaf) continue;
     PathNode& node = node_of(*op.path);

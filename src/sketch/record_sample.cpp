@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "base/memory.hpp"
 #include "scan/limits.hpp"
 
 namespace statsreduce {
@@ -24,7 +25,9 @@ void RecordSample::add(KeptUnit unit, std::string_view bytes, double key, std::s
     held_ += contexts_[unit.context].bytes.size();
   units_.push_back(unit);
   // One allocation, which the system backs only as it is used, instead of copying at each doubling.
-  if (index == 0) stored_.reserve(std::min<std::uint64_t>(features_.size() * 5 / 2, 256 << 20));
+  if (stored_.size() + bytes.size() > std::max<std::size_t>(stored_.capacity(), 1 << 20))
+    reserve_large(stored_, std::max(2 * stored_.size() + bytes.size(),
+                                    std::min<std::uint64_t>(features_.size() * 5 / 2, 256 << 20)));
   stored_ += bytes;
   const std::uint32_t charge = features_.charge(bytes.size());
   for (Feature* feature : features)
@@ -106,7 +109,7 @@ void RecordSample::sort_units() {
   std::vector<std::uint32_t> new_index(units_.size());
   std::vector<KeptUnit> units;
   std::string stored;
-  stored.reserve(stored_.size() + kScanPadding);
+  reserve_large(stored, stored_.size() + kScanPadding);
   for (const std::uint32_t old : order) {
     new_index[old] = static_cast<std::uint32_t>(units.size());
     units.push_back(units_[old]);

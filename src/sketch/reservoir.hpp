@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -30,6 +31,8 @@ class Reservoir {
 
   /// 0 as long as nothing was dropped.
   [[nodiscard]] double threshold() const { return threshold_; }
+  /// 1/threshold, but finite, so that a weight of 0 times it is 0.
+  [[nodiscard]] double rate() const { return rate_; }
   [[nodiscard]] bool admits(double priority) const { return priority > threshold_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   [[nodiscard]] std::span<Entry> entries() { return entries_; }
@@ -49,11 +52,13 @@ class Reservoir {
   }
 
   void trim(std::uint64_t allowance) {
+    if (allowance == 0) return raise(std::numeric_limits<double>::infinity());
     if (charged_ > allowance) raise(first_that_does_not_fit(allowance));
   }
 
   void raise(double threshold) {
     threshold_ = std::max(threshold_, threshold);
+    rate_ = std::min(1 / threshold_, kHighestRate);
     std::erase_if(entries_, [&](const Entry& entry) { return !admits(entry.priority); });
     charged_ = 0;
     for (const Entry& entry : entries_) charged_ += entry.charge;
@@ -95,7 +100,9 @@ class Reservoir {
     return first->first;
   }
 
+  static constexpr double kHighestRate = 1e20;
   double threshold_ = 0;
+  double rate_ = kHighestRate;
   std::uint64_t charged_ = 0;
   std::vector<Entry> entries_;
 };

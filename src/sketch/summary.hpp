@@ -32,7 +32,8 @@ struct PathNode {
   std::uint64_t containers = 0;
   bool left_out = false;  ///< Some instance is a container's child, and not in its context.
 
-  /// The names of children that stand next to each other, unless there are too many to list.
+  /// The names of children that stand next to each other, unless there are too many to list. The last child
+  /// stands before the empty name.
   std::set<std::pair<std::string, std::string>> successions;
   bool any_succession = false;
 

@@ -34,9 +34,11 @@ HWY_INLINE Spelling prefix_of(const char* value, std::size_t length) {
   return {word_at(value) & word_at(mask), word_at(value + 8) & word_at(mask + 8)};
 }
 
+HWY_NOINLINE std::uint64_t hash_long(const char* value, std::size_t length) { return XXH3_64bits(value, length); }
+
 HWY_INLINE Spelling spelling_of(const char* value, std::size_t length) {
   if (HWY_LIKELY(length <= 16)) return prefix_of(value, length);
-  return {word_at(value), XXH3_64bits(value, length)};
+  return {word_at(value), hash_long(value, length)};
 }
 
 /// First bytes that no blank, number, date or missing value has, however it is spelt.
@@ -69,17 +71,24 @@ HWY_INLINE std::uint64_t value_of_eight_digits(std::uint64_t pairs) {
   return (((pairs * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF) * (1 + (10000ULL << 32))) >> 32;
 }
 
-/// Up to 16 digits and one point, without a branch on their number. Both parts of the division are exact, so the
-/// result is rounded as `from_chars` rounds it.
-HWY_INLINE bool read_plain_number(const char* value, std::size_t length, double& number) {
-  if (HWY_UNLIKELY(length - 1 >= 16)) return false;
+/// The place of the point, or `length` if there is none. Above 16 unless the value is up to 16 digits and one point.
+HWY_INLINE std::size_t point_of_plain_number(const char* value, std::size_t length) {
+  if (HWY_UNLIKELY(length - 1 >= 16)) return SIZE_MAX;
   const hn::Full128<std::uint8_t> d;
   const auto digits = hn::Sub(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(value)), hn::Set(d, '0'));
-  const std::uint64_t inside = (std::uint64_t{1} << length) - 1;
-  const std::uint64_t others = ~bits_of(d, hn::Eq(hn::Min(digits, hn::Set(d, 9)), digits)) & inside;
-  const std::uint64_t points = bits_of(d, hn::Eq(digits, hn::Set(d, static_cast<std::uint8_t>('.' - '0'))));
-  if (HWY_UNLIKELY(((others & ~points) | (others & (others - 1))) != 0 || others == inside)) return false;
-  const auto point = static_cast<std::size_t>(std::countr_zero(others | (inside + 1)));
+  const std::uint64_t others = ~bits_of(d, hn::Eq(hn::Min(digits, hn::Set(d, 9)), digits));
+  // The value's delimiter is no digit, so each search ends at `length` at the latest.
+  const auto point = static_cast<std::size_t>(std::countr_zero(others));
+  if (point == length) return point;
+  const auto next = static_cast<std::size_t>(std::countr_zero(others & (others - 1)));
+  return next == length && value[point] == '.' && length > 1 ? point : SIZE_MAX;
+}
+
+/// Without a branch on the number of digits. Both parts of the division are exact, so the result is rounded as
+/// `from_chars` rounds it.
+HWY_INLINE double value_of_plain_number(const char* value, std::size_t length, std::size_t point) {
+  const hn::Full128<std::uint8_t> d;
+  const auto digits = hn::Sub(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(value)), hn::Set(d, '0'));
   const hn::Full128<std::uint16_t> d16;
   const auto aligned =
       hn::BitCast(d16, hn::TableLookupBytesOr0(digits, hn::LoadU(d, kDigitShuffles[length][point].data())));
@@ -87,28 +96,49 @@ HWY_INLINE bool read_plain_number(const char* value, std::size_t length, double&
   hn::Store(hn::ShiftRight<8>(hn::Mul(aligned, hn::Set(d16, 1 + (10 << 8)))), d16, pairs.data());
   const std::uint64_t whole =
       value_of_eight_digits(word_at(pairs.data())) * 100000000 + value_of_eight_digits(word_at(&pairs[4]));
-  number = static_cast<double>(static_cast<std::int64_t>(whole)) / kDivisors[length - point];
-  return true;
+  return static_cast<double>(static_cast<std::int64_t>(whole)) / kDivisors[length - point];
+}
+
+/// By the number of digits before the point, and the first of them: a number that is above all such.
+constexpr auto kCeilings = [] {
+  std::array<std::array<float, 16>, 17> ceilings{};
+  double power = 1;
+  for (std::size_t digits = 1; digits <= 16; ++digits, power *= 10) {
+    for (std::size_t first = 1; first <= 9; ++first)
+      ceilings[digits][first] = static_cast<float>(power * static_cast<double>(first + 1));
+  }
+  return ceilings;
+}();
+
+/// The last key that was a known value, so that the value after it finds its field without a second look-up.
+struct LastKey {
+  const Token* token;
+  KnownValue* value = nullptr;
+};
+
+template <class Use>
+HWY_NOINLINE float classify_slowly(FieldCounter& counter, std::string_view raw, FieldCounters& counters,
+                                   const Use& use) {
+  return use.seen(
+      counter, counters.see(counter, raw, counter.few ? spelling_of(raw.data(), raw.size()) : Spelling{}, Use::kTimes));
 }
 
 /// Finds a token's counter, and tells `use` what its value is, by the quickest test that can tell.
 template <class Use>
-HWY_INLINE float classify(const Token& token, const char* text, FieldCounters& counters, KnownValue*& key, Use& use) {
+HWY_INLINE float classify(const Token& token, const char* text, FieldCounters& counters, LastKey& key, const Use& use) {
   const Step& step = *token.step;
   FieldCounter* counter = step.counter;
   if (counter == nullptr) return 0;
   const char* const value = text + token.begin;
   const std::size_t length = token.end - token.begin;
   if (step.key != nullptr) {
-    const bool named = key != nullptr && key->named != nullptr && key->named->unkeyed == counter;
-    counter = HWY_LIKELY(named) ? key->named : &counters.keyed_counter(token, text, key);
+    KnownValue* const known = key.token + 1 == &token ? key.value : nullptr;
+    const bool named = known != nullptr && known->named != nullptr && known->named->unkeyed == counter;
+    counter = HWY_LIKELY(named) ? known->named : &counters.keyed_counter(token, text, known);
   }
-  key = nullptr;
-  Spelling spelling;
   if (counter->few) {
-    spelling = spelling_of(value, length);
-    if (SpellingTable::Slot* slot = counter->table.find(spelling)) {
-      key = &counter->known[slot->value];
+    if (SpellingTable::Slot* slot = counter->table.find(spelling_of(value, length))) {
+      if (counter->is_key) key = {&token, &counter->known[slot->value]};
       return use.known(*counter, *slot);
     }
   } else if (kStartsText[static_cast<unsigned char>(*value)]) {
@@ -118,13 +148,20 @@ HWY_INLINE float classify(const Token& token, const char* text, FieldCounters& c
     if (slot != nullptr && is_digit(value[8]) && is_digit(value[9])) return use.date(*counter, *slot, {value, length});
   } else if (counter->numeric != nullptr) {
     const std::size_t sign = *value == '-' ? 1 : 0;
-    if (double magnitude = 0; read_plain_number(value + sign, length - sign, magnitude)) {
+    if (const std::size_t point = point_of_plain_number(value + sign, length - sign); HWY_LIKELY(point <= 16)) {
+      if constexpr (Use::kTimes > 0) {
+        if (*value > '0' && use.is_within_range(*counter, value, length, point))
+          return use.bounded(*counter, *value, length, point);
+      }
+      const double magnitude = value_of_plain_number(value + sign, length - sign, point);
       return use.number(*counter, sign != 0 ? 0 - magnitude : magnitude, length);
     }
   }
-  const FieldCounters::Seen seen = counters.see(*counter, {value, length}, spelling, Use::kTimes);
-  if (counter->few) key = seen.value;
-  return use.seen(*counter, seen);
+  return classify_slowly(*counter, {value, length}, counters, use);
+}
+
+HWY_INLINE void note_length(FieldCounter& counter, std::size_t length) {
+  if (HWY_UNLIKELY(length > counter.stats.longest)) counter.stats.longest = length;
 }
 
 struct Count {
@@ -137,14 +174,31 @@ struct Count {
 
   static HWY_INLINE float text(FieldCounter& counter, std::size_t length) {
     ++counter.stats.texts;
-    counter.stats.longest = std::max<std::uint64_t>(counter.stats.longest, length);
+    note_length(counter, length);
     return 0;
+  }
+
+  /// Numbers that start with 1 to 9 are in the order of their digits before the point, and then of their text. One
+  /// that lies between two that were counted cannot change the range, so it needs no conversion.
+  static HWY_INLINE bool is_within_range(FieldCounter& counter, const char* value, std::size_t length,
+                                         std::size_t point) {
+    const std::uint64_t digits = point << 56 | __builtin_bswap64(prefix_of(value, length).head) >> 8;
+    if (HWY_LIKELY(digits > counter.least_digits && digits < counter.greatest_digits)) return true;
+    counter.least_digits = std::min(counter.least_digits, digits);
+    counter.greatest_digits = std::max(counter.greatest_digits, digits);
+    return false;
+  }
+
+  static HWY_INLINE float bounded(FieldCounter& counter, char first, std::size_t length, std::size_t point) {
+    ++counter.stats.numbers.count;
+    note_length(counter, length);
+    return kCeilings[point][static_cast<std::size_t>(first & 15)] * counter.numeric_rate;
   }
 
   static HWY_INLINE float number(FieldCounter& counter, double number, std::size_t length) {
     counter.stats.numbers.add(number);
-    counter.stats.longest = std::max<std::uint64_t>(counter.stats.longest, length);
-    return static_cast<float>(std::abs(number) * counter.numeric_rate);
+    note_length(counter, length);
+    return static_cast<float>(std::abs(number)) * counter.numeric_rate;
   }
 
   [[nodiscard]] HWY_INLINE float date(FieldCounter& counter, SpellingTable::Slot& slot, std::string_view raw) const {
@@ -155,7 +209,7 @@ struct Count {
                      time >= wide(counter.last_date.head, counter.last_date.tail))) {
       counters.see_date(counter, raw);
     }
-    counter.stats.longest = std::max<std::uint64_t>(counter.stats.longest, raw.size());
+    note_length(counter, raw.size());
     return known(counter, slot);
   }
 
@@ -178,7 +232,7 @@ struct Weigh {
 
   [[nodiscard]] HWY_INLINE float number(FieldCounter& counter, double number, std::size_t /*length*/) const {
     add_weight(*counter.numeric, std::abs(number), weighted);
-    counter.numeric_rate = counter.numeric->rate();
+    counter.numeric_rate = static_cast<float>(counter.numeric->rate());
     return 0;
   }
 
@@ -196,16 +250,16 @@ struct Weigh {
 }  // namespace
 
 void count_loop(Tokenizer& tokenizer, FieldCounters& counters) {
-  KnownValue* key = nullptr;
-  Count count{counters};
+  LastKey key{tokenizer.tape.data()};
+  const Count count{counters};
   walk_tokens(tokenizer, [&](const Token& token, const char* text)
-                             HWY_ATTR { return classify(token, text, counters, key, count); });
+                             HWY_ATTR { return classify(token, text, counters, key, count) + token.step->rate; });
 }
 
 void weigh_loop(std::span<const Token> tokens, const char* text, FieldCounters& counters,
                 std::vector<Feature*>& weighted) {
-  KnownValue* key = nullptr;
-  Weigh weigh{weighted};
+  LastKey key{tokens.data()};
+  const Weigh weigh{weighted};
   for (const Token& token : tokens) classify(token, text, counters, key, weigh);
 }
 

@@ -207,10 +207,11 @@ class Tester {
     }
     for (const auto& [first, second] : node.successions) {
       const auto leads_on = [&, &next = second](ContentModel::State state) {
-        return model.next(state, next) != ContentModel::kRejected;
+        return next.empty() ? model.may_end(state) : model.next(state, next) != ContentModel::kRejected;
       };
       if (std::ranges::none_of(model.after_gap({0}, first), leads_on))
-        return fmt::format("expected the content {}, but found <{}> right after <{}>", model.text(), second, first);
+        return fmt::format("expected the content {}, but found {} right after <{}>", model.text(),
+                           second.empty() ? "the end" : '<' + second + '>', first);
     }
     if (node.branches < node.count && !model.may_end(0)) return Rules::unexpected(*element, 0, "");
     const FieldStats field = node.field();

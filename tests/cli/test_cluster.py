@@ -93,8 +93,11 @@ def test_a_stopped_rank_ends_the_job(tmp_path, sent):
         with open(f"/proc/{job.pid}/task/{job.pid}/children") as ranks:
             os.kill(int(ranks.read().split()[0]), sent)
         stderr = job.communicate(timeout=60)[1]
-    assert job.returncode != 0 and len(messages(stderr)) == 1 and not (tmp_path / "a.srk").exists()
-    assert "rank 0 on " in stderr and "while reading" in stderr if sent == signal.SIGTERM else "rank 0" in stderr
+    assert job.returncode != 0 and not (tmp_path / "a.srk").exists()
+    if sent == signal.SIGTERM:
+        assert len(messages(stderr)) == 1 and "rank 0 on " in stderr and "while reading" in stderr
+    else:  # a killed process cannot speak; the launcher names it
+        assert not messages(stderr) and "rank 0 with PID" in stderr
 
 
 def test_plain_srun_is_refused():
@@ -145,16 +148,13 @@ def test_a_changed_shard_is_read_again(tmp_path):
     assert "Resumed 1 part" in run(*job).stderr
 
 
-def test_sigusr1_stores_the_work_so_far(example, tmp_path):
-    # The job reads its largest input first, and then waits for the pipe.
-    os.mkfifo(tmp_path / "pipe")
-    options = ["sketch", example / "north.xml", "--threads", 1, "--checkpoint", tmp_path / "parts", "-o", tmp_path / "a"]
-    with subprocess.Popen(command(*options, tmp_path / "pipe", "-q")) as job:
-        with open(tmp_path / "pipe", "w") as pipe:
-            job.send_signal(signal.SIGUSR1)
-            deadline = time.monotonic() + 20
-            while not list((tmp_path / "parts").glob("*.list")) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            job.kill()
-            pipe.flush()
-    assert "Resumed 1 part" in run(*options).stderr
+def test_sigusr1_stores_the_work_so_far(large, tmp_path):
+    job = ["query", *large, *SALES, "--threads", 1, "--checkpoint"]
+    expected = ask(*job, tmp_path / "quiet")
+    with subprocess.Popen(command(*job, tmp_path / "asked"), stdout=subprocess.DEVNULL) as running:
+        while running.poll() is None:
+            if (tmp_path / "asked").exists():  # by then it has its signal handler
+                running.send_signal(signal.SIGUSR1)
+            time.sleep(0.005)
+    assert running.returncode == 0 and len(os.listdir(tmp_path / "asked")) > len(os.listdir(tmp_path / "quiet"))
+    assert ask(*job, tmp_path / "asked") == expected

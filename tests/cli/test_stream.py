@@ -55,7 +55,7 @@ def test_every_kind_of_question(log, counters, ratio):
         row = ask(*query, *asked)["rows"][0]
         assert holds(row, truth) and next(iter(row["values"].values()))["estimate"] == pytest.approx(truth, rel=0.35)
     series = ask(*query, "--slide", "25m", "--point", "k1", "absent")["rows"]
-    assert len(series) == 16
+    assert len(series) == 2 * 7
     assert all(holds(row, counts(seconds(row["from"]), seconds(row["to"]))[row["key"][0]]) for row in series)
 
 

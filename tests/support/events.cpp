@@ -48,7 +48,8 @@ std::optional<std::string> expat_events(std::string_view xml) {
 }
 
 bool expat_accepts(std::string_view xml) {
-  return XML_Parse(own_parser(XML_ParserCreate(nullptr)).get(), xml.data(), static_cast<int>(xml.size()), XML_TRUE) == XML_STATUS_OK;
+  return XML_Parse(own_parser(XML_ParserCreate(nullptr)).get(), xml.data(), static_cast<int>(xml.size()), XML_TRUE) ==
+         XML_STATUS_OK;
 }
 
 std::string scanner_events(const std::string& xml, const ScanSettings& settings, std::size_t capacity) {
