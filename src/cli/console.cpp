@@ -45,13 +45,13 @@ void on_termination(int signal, siginfo_t* sender, void* /*context*/) {
   const auto say = [](std::string_view text) { std::ignore = write(STDERR_FILENO, text.data(), text.size()); };
   // A launcher signals every rank, and one message is enough.
   if (speaks_for_the_job || sender->si_pid != getppid()) {
-    say(termination_message);
+    say(termination_message), say(signal == SIGBUS ? "SIGBUS" : "SIGTERM");
     const char* file = process_progress().meter.file;
     if (file != nullptr && std::ranges::none_of(std::string_view(file), [](unsigned char c) { return c < ' '; }))
       say(" while reading "), say(file);
-    say("; no output file was changed\n");
+    say(signal == SIGBUS ? ": a file was cut short, or its disk failed\n" : "; no output file was changed\n");
   }
-  _exit(128 + signal);
+  _exit(signal == SIGBUS ? static_cast<int>(Fault::input) : 128 + signal);
 }
 
 }  // namespace
@@ -128,7 +128,7 @@ Progress& process_progress() {
 
 void handle_signals(const Transport& transport) {
   termination_message =
-      fmt::format("statsreduce: rank {} on {} was stopped by SIGTERM", transport.rank(), printable(transport.host()));
+      fmt::format("statsreduce: rank {} on {} was stopped by ", transport.rank(), printable(transport.host()));
   speaks_for_the_job = transport.rank() == 0;
   std::ignore = process_progress();
   std::ignore = checkpoint_requests();
@@ -142,6 +142,7 @@ void handle_signals(const Transport& transport) {
   action.sa_flags = SA_SIGINFO;
   action.sa_sigaction = on_termination;
   sigaction(SIGTERM, &action, nullptr);
+  sigaction(SIGBUS, &action, nullptr);  // from a mapped file
 }
 
 }  // namespace statsreduce

@@ -108,8 +108,8 @@ class Archive final : public Source {
 
 class Unpacker {
  public:
-  Unpacker(const Input& input, unsigned helpers, const std::function<void(Member&)>& visit)
-      : input_(input), helpers_(input.bytes >= 1 << 18 ? helpers : 0), visit_(visit) {}
+  Unpacker(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit)
+      : input_(input), helpers_(input.bytes >= 1 << 18 ? helpers : 0), meter_(meter), visit_(visit) {}
 
   void open(Source& source, const std::string& inner_path, int layer) {
     if (layer > kMostLayers)
@@ -126,7 +126,7 @@ class Unpacker {
         // The checksum of a compressed archive comes after its last member.
         for (std::string rest; !on_disk && read_into(rest, bytes, 1 << 16) > 0;) rest.clear();
       } else {
-        visit(bytes, inner_path);
+        visit(bytes, inner_path, layer == 0);
       }
     } catch (const ReadError& error) {
       fail(Fault::input, "{}{}: {}", input_.path, inner_path, error.what());
@@ -134,11 +134,12 @@ class Unpacker {
   }
 
  private:
-  void visit(Lookahead& bytes, const std::string& inner_path) {
+  void visit(Lookahead& bytes, const std::string& inner_path, bool plain) {
     const std::string path = input_.path + inner_path;
     Member member{inner_path, bytes, {}, path.substr(0, path.rfind('/') + 1), inner_path.empty() && !input_.in_folder};
     if (inner_path.empty()) {
       if (input_.regular) member.neighbours = neighbours_of(input_.path);
+      if (plain && input_.bytes >= MappedFile::kSmallest) member.mapped = MappedFile::open(input_.path, 0, meter_);
     } else {
       if (!input_.regular) remember_dtd(member);
       member.neighbours = [this, &inner_path](const std::string& relative) { return find_dtd(inner_path, relative); };
@@ -162,6 +163,7 @@ class Unpacker {
 
   const Input& input_;
   unsigned helpers_;
+  Meter* meter_;
   const std::function<void(Member&)>& visit_;
   std::map<std::string, std::string> dtds_;
   bool searched_ = false;
@@ -183,7 +185,7 @@ Neighbours neighbours_of(const std::string& path) {
 void for_each_member(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit) {
   try {
     FileSource file(input.path, 0, meter);
-    Unpacker(input, helpers, visit).open(file, "", 0);
+    Unpacker(input, helpers, meter, visit).open(file, "", 0);
   } catch (const ReadError& error) {
     fail(Fault::input, "{}: {}", input.path, error.what());
   }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "input/listing.hpp"
-#include "input/source.hpp"
+#include "input/mapped_file.hpp"
 
 namespace statsreduce {
 
@@ -21,8 +21,9 @@ struct Member {
   std::string inner_path;  ///< Within the input, with a leading slash; empty unless the input is an archive.
   Lookahead& bytes;
   Neighbours neighbours;
-  std::string folder;  ///< Members with the same folder have the same neighbours.
-  bool named = false;  ///< The user named this very file.
+  std::string folder;                  ///< Members with the same folder have the same neighbours.
+  bool named = false;                  ///< The user named this very file.
+  std::unique_ptr<MappedFile> mapped;  ///< The same bytes, if they are a large plain file's.
 };
 
 /// Calls `visit` for each member of the input, or for the input itself. `helpers` are threads for decompression.

@@ -69,6 +69,7 @@ CharacterCensus survey(std::string_view text, std::size_t from, std::vector<std:
     auto controls = zero;
     auto from_ampersand = hn::Set(d, 0xFF);
     for (std::size_t i = at; i < end; i += lanes) {
+      __builtin_prefetch(bytes + i + 4096);  // the hardware's own guess stops at each page
       auto block = hn::LoadU(d, bytes + i);
       if (HWY_UNLIKELY(i + lanes > end)) block = hn::IfThenElse(hn::FirstN(d, end - i), block, hn::Set(d, ' '));
       high_bits = hn::Or(high_bits, block);

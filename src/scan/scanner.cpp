@@ -45,7 +45,7 @@ void Scanner::reset(Member& member, std::string name, std::uint64_t offset, Stat
   normaliser_.reset();
   converter_.reset();
   strict_.reset();
-  source_ = &member.bytes;
+  source_ = member.mapped ? static_cast<Source*>(member.mapped.get()) : &member.bytes;
   start_offset_ = offset;
   documents_ = 0;
   dtd_ = next_dtd_ = nullptr;

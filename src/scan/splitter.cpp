@@ -43,18 +43,18 @@ void Splitter::split() {
 bool Splitter::split_element(const Op& open) {
   Path& path = *open.path;
   const std::uint64_t offset = markup_offset(cursor_) + open.begin;
-  if (!searching_) search_ = {cursor_, 0, tape_[cursor_.token].step->rate};
-  const Found found = find_end(path);
-  const std::uint64_t end =
-      found == Found::end ? markup_offset(search_.at) + op_at(search_.at).end : scanner_.position();
+  const TapePosition first{cursor_.token, cursor_.op};
+  Search search = searching_ ? search_ : Search{first, 0, tape_[first.token].step->rate};
+  const Found found = find_end(path, search);
+  const std::uint64_t end = found == Found::end ? markup_offset(search.at) + op_at(search.at).end : scanner_.position();
   if (found == Found::forced_container ||
-      (end - offset > rule_.small && search_.elements > 1 && !fits(path, end - offset))) {
+      (end - offset > rule_.small && search.elements > 1 && !fits(path, end - offset))) {
     searching_ = false;
     emit_container(path, offset);
     return true;
   }
   searching_ = found == Found::nothing_yet;
-  if (searching_) return false;
+  if (searching_) return search_ = search, false;
 
   std::uint32_t leading_rank = 0;
   if (!containers_.empty()) {
@@ -66,15 +66,15 @@ bool Splitter::split_element(const Op& open) {
     }
   }
   ++path.records;
-  sink_.on_unit({UnitKind::record, offset, bytes(take_indentation(offset), end), &path, search_.elements, leading_rank,
-                 cursor_, search_.at, search_.rate});
+  sink_.on_unit({UnitKind::record, offset, bytes(take_indentation(offset), end), &path, search.elements, leading_rank,
+                 first, search.at, search.rate});
   handed_over_ = end;
-  cursor_ = after(search_.at);
+  cursor_ = after(search.at);
   return true;
 }
 
-inline Splitter::Found Splitter::find_end(const Path& path) {
-  auto [at, elements, rate] = search_;
+[[gnu::always_inline]] inline Splitter::Found Splitter::find_end(const Path& path, Search& search) const {
+  auto& [at, elements, rate] = search;
   const Token* const tape = tape_.data();
   const Token* const end = tape + tape_.size();
   const std::uint32_t depth = path.depth;
@@ -88,7 +88,6 @@ inline Splitter::Found Splitter::find_end(const Path& path) {
       at.token = static_cast<std::size_t>(token - tape);
       rate += static_cast<double>(token != end ? rates + token->rate : rates);
       if (token == end) {
-        search_ = {at, elements, rate};
         return Found::nothing_yet;
       }
     }
@@ -98,7 +97,6 @@ inline Splitter::Found Splitter::find_end(const Path& path) {
         ++elements;
         if (op.path->named_record && !path.named_record) return Found::forced_container;
       } else if (op.kind == Op::close && op.path == &path) {
-        search_ = {at, elements, rate};
         return Found::end;
       } else if (op.kind == Op::leaf) {
         return Found::forced_container;

@@ -83,7 +83,7 @@ class Splitter {
   enum class Found { nothing_yet, end, forced_container };
 
   bool split_element(const Op& open);
-  Found find_end(const Path& path);
+  Found find_end(const Path& path, Search& search) const;
   [[nodiscard]] bool fits(const Path& path, std::uint64_t bytes);
   void emit_container(Path& path, std::uint64_t offset);
   std::uint64_t take_indentation(std::uint64_t tag_offset);

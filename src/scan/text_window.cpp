@@ -31,10 +31,18 @@ void TextWindow::reset(std::uint64_t stream_offset, bool ascii_only) {
   stream_offset_ = stream_offset;
   ascii_only_ = ascii_only;
   ended_ = false;
+  lender_ = nullptr;
   suspects_.clear();
 }
 
 bool TextWindow::fill(Source& source, std::size_t bytes) {
+  if (auto* mapped = dynamic_cast<MappedFile*>(&source)) {
+    const std::string_view lent = (lender_ = mapped)->lend(bytes);
+    text_ = lent.data() - size_;
+    size_ += lent.size();
+    ended_ = lent.empty();
+    return !ended_;
+  }
   if (const std::size_t needed = size_ + bytes + kScanPadding; needed > capacity_) {
     capacity_ = needed + needed / 2;
     auto* grown = static_cast<char*>(std::realloc(data_.get(), capacity_));
@@ -42,6 +50,9 @@ bool TextWindow::fill(Source& source, std::size_t bytes) {
     std::ignore = data_.release();
     data_.reset(grown);
   }
+  if (std::exchange(lender_, nullptr) != nullptr)
+    std::memcpy(data_.get(), text_, size_);  // a filter has stepped in front
+  text_ = data_.get();
   const std::size_t got = source.read({data_.get() + size_, bytes});
   size_ += got;
   std::memset(data_.get() + size_, 0, kScanPadding);
@@ -61,7 +72,7 @@ bool TextWindow::check_more(std::size_t bytes) {
 }
 
 void TextWindow::check_encoding(std::size_t from, std::size_t end) const {
-  const char* const text = data_.get();
+  const char* const text = text_;
   if (!ascii_only_ && simdjson::validate_utf8(text + from, end - from)) return;
   for (std::size_t at = from; at < end;) {
     const std::size_t length = std::min(character_length(text[at]), end - at);
@@ -82,7 +93,7 @@ void TextWindow::judge(std::size_t end, std::span<const Span> opaque, Flaws& fla
   auto suspect = suspects_.begin();
   for (; suspect != suspects_.end() && *suspect < end; ++suspect) {
     while (!opaque.empty() && opaque.front().second <= *suspect) opaque = opaque.subspan(1);
-    const char c = data_.get()[*suspect];
+    const char c = text_[*suspect];
     if (c == '\0') throw SyntaxError(*suspect, "a zero byte cannot stand in XML; is the file damaged?");
     if (c != '&') {
       ++flaws.control_characters;
@@ -109,7 +120,11 @@ void TextWindow::judge_reference(std::uint32_t offset, Flaws& flaws) const {
 }
 
 void TextWindow::drop_front(std::size_t bytes) {
-  std::memmove(data_.get(), data_.get() + bytes, size_ - bytes);
+  if (lender_ != nullptr) {
+    lender_->give_back(text_ += bytes);
+  } else {
+    std::memmove(data_.get(), data_.get() + bytes, size_ - bytes);
+  }
   size_ -= bytes;
   checked_ -= bytes;
   stream_offset_ += bytes;

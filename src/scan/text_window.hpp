@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "input/source.hpp"
+#include "input/mapped_file.hpp"
 
 namespace statsreduce {
 
@@ -53,8 +53,8 @@ class TextWindow {
   /// Takes back all from `offset` on.
   void truncate(std::size_t offset);
 
-  [[nodiscard]] std::string_view all() const { return {data_.get(), size_}; }
-  [[nodiscard]] std::string_view checked() const { return {data_.get(), checked_}; }
+  [[nodiscard]] std::string_view all() const { return {text_, size_}; }
+  [[nodiscard]] std::string_view checked() const { return {text_, checked_}; }
   [[nodiscard]] std::uint64_t stream_offset() const { return stream_offset_; }
 
   /// The line feeds between where the window was reset and `offset`.
@@ -65,6 +65,8 @@ class TextWindow {
   void judge_reference(std::uint32_t offset, Flaws& flaws) const;
 
   std::unique_ptr<char, decltype(&std::free)> data_{nullptr, std::free};  // realloc grows it without a second copy
+  const char* text_ = nullptr;                                            ///< In `data_`, or in `lender_`.
+  MappedFile* lender_ = nullptr;
   std::size_t capacity_ = 0;
   std::size_t size_ = 0;
   std::size_t checked_ = 0;

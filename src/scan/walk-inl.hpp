@@ -21,6 +21,9 @@ using Wide = hn::CappedTag<std::uint8_t, 64>;
 /// Most values are short, and a narrower compare gives its answer sooner.
 using Narrow = hn::CappedTag<std::uint8_t, 32>;
 
+/// A mapped file's next batch comes from memory while this one is walked.
+constexpr std::size_t kFetchAhead = 64 << 10;
+
 template <class D>
 HWY_INLINE std::uint64_t bits_of(D d, hn::Mask<D> mask) {
   std::uint64_t bits = 0;
@@ -75,6 +78,7 @@ HWY_INLINE void walk_tokens(Tokenizer& tokenizer, Observe observe) {
       if ((step = tokenizer.resolve(*state, moved_end)) == nullptr) break;
       end = moved_end;
     }
+    __builtin_prefetch(bytes + end + kFetchAhead, 0, 2);
     ++step->hits;
     token->step = step;
     token->nesting = step->nesting;

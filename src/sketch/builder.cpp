@@ -6,7 +6,7 @@ namespace statsreduce {
 namespace {
 
 /// Rates are sums of floats, and must never come out too low.
-constexpr double kRoundingMargin = 1.01;
+constexpr double kRoundingMargin = 0.99;
 
 bool starts_node(const Op& op) { return op.kind == Op::open || op.kind == Op::attribute; }
 
@@ -52,7 +52,7 @@ void SketchBuilder::on_leaf(std::uint64_t input, std::uint64_t offset) {
 void SketchBuilder::consume(const Unit& unit) {
   const std::uint64_t bits = unit_bits(reading_.sketch.seed, shard_, unit.offset);
   const double key = to_unit_interval(bits);
-  const double low_key = key / kRoundingMargin;
+  const double low_key = key * kRoundingMargin;
   if (low_key * uniform_.kept.threshold() < 1 || low_key * elements_.kept.threshold() < unit.elements ||
       low_key < unit.rate) {
     if (low_key < unit.rate) weigh_paths(unit);

@@ -77,7 +77,8 @@ void SpellingTable::resize(std::size_t slots) {
 }
 
 SpellingTable::Slot& SpellingTable::insert(const Slot& slot) {
-  if (std::size_t{4} * ++size_ > slots_.size()) resize(2 * slots_.size());
+  ++size_;
+  if (std::size_t{size_ > 64 ? 2U : 4U} * size_ > slots_.size()) resize(2 * slots_.size());
   place(slot);
   // A second probe is a mispredicted branch. In a small table, some other multiplier avoids them all.
   for (int tries = 0; tries < 8 && size_ <= 32 && displaced_ > 0; ++tries) {

@@ -18,7 +18,7 @@ constexpr std::size_t kLongestFewValue = 128;
 constexpr std::size_t kMostKeyedValues = 256;
 constexpr std::size_t kMostMonths = 2400;
 constexpr std::size_t most_values(std::size_t paths) {
-  return std::clamp<std::size_t>(262144 / std::max<std::size_t>(paths, 1), 64, 1024);
+  return std::clamp<std::size_t>(131072 / std::max<std::size_t>(paths, 1), 64, 1024);
 }
 
 struct NumberRange {

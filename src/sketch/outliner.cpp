@@ -51,7 +51,8 @@ std::optional<Cut> Outliner::read(const Piece& piece) {
   if (piece.start != nullptr) {
     FileSource file(input.path, piece.start->offset, piece.meter);
     Lookahead bytes(file);
-    Member member{"", bytes, neighbours_of(input.path), input.path, true};
+    Member member{"",         bytes, neighbours_of(input.path),
+                  input.path, true,  MappedFile::open(input.path, piece.start->offset, piece.meter)};
     ended_at = read_member(member, piece);
   } else {
     for_each_member(input, piece.helpers, piece.meter, [&](Member& member) {

@@ -39,7 +39,8 @@ bool with_pugixml(const char* path, Sales& sales) {
   pugi::xml_document document;
   if (!document.load_file(path)) return false;
   for (const pugi::xml_node order : document.document_element().children("order")) {
-    sales.by_country[order.child("country").attribute("name").value()] += order.child("sales").attribute("value").as_double();
+    sales.by_country[order.child("country").attribute("name").value()] +=
+        order.child("sales").attribute("value").as_double();
   }
   return true;
 }
@@ -48,6 +49,7 @@ bool with_pugixml(const char* path, Sales& sales) {
 
 int main(int count, char** arguments) {
   Sales sales;
-  if (count != 3 || !(arguments[1] == std::string_view("expat") ? with_expat : with_pugixml)(arguments[2], sales)) return 1;
+  if (count != 3 || !(arguments[1] == std::string_view("expat") ? with_expat : with_pugixml)(arguments[2], sales))
+    return 1;
   for (const auto& [country, sum] : sales.by_country) std::printf("%s %.2f\n", country.c_str(), sum);
 }
