@@ -9,7 +9,8 @@ namespace {
 
 /// Nothing that could hold a value was dropped.
 bool is_complete(const Tally& tally, const Setting& setting) {
-  return setting.leverage.values == 0 && tally.sampled.empty();
+  const Leverage::OfMeasure& most = setting.leverage;
+  return most.values == 0 && most.positive == 0 && most.negative == 0 && tally.sampled.empty();
 }
 
 Value plain(const Interval& interval) { return {interval}; }
@@ -84,7 +85,8 @@ Interval Estimator::sum(const Tally& tally, const Setting& setting) const {
   double seen_sum = total.certain;
   double seen_count = tally.count;
   for (const Tally::Sampled& unit : tally.sampled) seen_sum += unit.sum, seen_count += unit.count;
-  const Range unseen{std::max(0.0, setting.count.low - seen_count), std::max(0.0, setting.count.high - seen_count)};
+  const Range unseen{std::max(0.0, setting.count.low - seen_count),
+                     setting.continued ? setting.count.high : std::max(0.0, setting.count.high - seen_count)};
   const Range& each = setting.values;
   const Range known{seen_sum + times(each.low, each.low < 0 ? unseen.high : unseen.low),
                     seen_sum + times(each.high, each.high > 0 ? unseen.high : unseen.low)};
@@ -97,7 +99,7 @@ Interval Estimator::average(const Tally& tally, const Setting& setting) const {
   const Leverage::OfMeasure& most = setting.leverage;
   if (count == 0) return is_complete(tally, setting) ? Interval{} : interval_within(NAN, {}, setting.values);
   const double mean = total_of(tally, {}).estimate() / count;
-  if (is_complete(tally, setting) && most.positive == 0 && most.negative == 0) return Interval::exactly(mean);
+  if (is_complete(tally, setting)) return Interval::exactly(mean);
   const auto excess = [&](double r) {  // Σ(y − r)
     Total total{tally.sum.value() - r * tally.count, {}, {}};
     total.positive.largest = most.positive + times(std::max(-r, 0.0), most.values);

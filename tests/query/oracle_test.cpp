@@ -166,7 +166,7 @@ TEST(Evaluator, AgreesWithLibxml2OrRefuses) {
   const TempFolder folder;
   std::array<int, 4> answered{};
   Coverage coverage;
-  for (std::uint64_t seed = 0; seed < 60 && !HasFailure(); ++seed) {
+  for (std::uint64_t seed = 0; seed < 80 && !HasFailure(); ++seed) {
     Random random(seed);
     const std::string xml = plain_document(random, 150);
     Libxml2 oracle(xml);

@@ -111,7 +111,8 @@ struct Conformance {
   void check(const std::string& name, const std::string& xml) {
     if (const std::optional<std::string> expected = expat_events(xml)) {
       EXPECT_NO_THROW(alike += scanner_events(xml) == *expected ? 1 : (ADD_FAILURE() << name, 0)) << name;
-    } else if (!expat_accepts(xml)) {
+    } else if (!expat_accepts(xml) &&
+               name.find("/japanese/") == kNowhere) {  // those have encodings that only iconv knows
       const auto scan = [&](bool strict) {
         return refuses([&] { scanner_events(xml, {.read = {.strict = strict}}); }, Fault::input, "test.xml");
       };
