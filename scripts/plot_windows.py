@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""Draws the plots of docs/streams.md.    usage: build/tests/windows speed | scripts/plot_windows.py >docs/windows.svg"""
+"""Draws the plots of docs/streams.md.
+
+usage: build/tests/windows speed | scripts/plot_windows.py >docs/windows.svg
+"""
 import csv
 import math
 import sys

@@ -38,7 +38,8 @@ def test_composed_shards_equal_xinclude_and_the_generators_answers(example, tmp_
 def test_rename_maps_a_site_to_the_common_vocabulary(tmp_path):
     write(tmp_path / "a.xml", '<r><country name="UK"/><include href="b.xml"/></r>')
     write(tmp_path / "b.xml", '<r><pays nom="FR"></pays></r>')
-    topology = write(tmp_path / "t.yaml", "shards: a.xml\nchildren:\n- {shards: b.xml, rename: {pays: country, nom: name}}")
+    topology = write(tmp_path / "t.yaml",
+                     "shards: a.xml\nchildren:\n- {shards: b.xml, rename: {pays: country, nom: name}}")
     answer = ask("query", "--topology", topology, "--base", "//country", "--by", "@name", "--by", "$site", ranks=2)
     assert estimates(answer) == {("UK", "0"): [1], ("FR", "1"): [1]}
 
@@ -129,7 +130,8 @@ def test_fifty_kills_each_resume_to_the_same_answer(large, tmp_path):
     expected = ask("query", tmp_path / "a.srk", *SALES)
     moments, resumed = random.Random(1), 0
     for kill in range(50):
-        job = ["sketch", *large, "-o", tmp_path / "a.srk", "--checkpoint", tmp_path / f"{kill}", "--checkpoint-every", 0.02]
+        job = ["sketch", *large, "-o", tmp_path / "a.srk", "--checkpoint", tmp_path / f"{kill}",
+               "--checkpoint-every", 0.02]
         with subprocess.Popen(command(*job, "-q", "--threads", 1 + kill % 2)) as victim:
             time.sleep(moments.uniform(0, 2 * duration))
             victim.kill()

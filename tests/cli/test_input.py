@@ -65,7 +65,8 @@ def test_many_streams_on_several_threads(tmp_path, threads, compress):
     packed = compress(b"<r>") + compress(ROWS.encode()) * 70 + compress(b"</r>")
     answer = ask("query", write(tmp_path / "a", packed), *QUERY, "--threads", threads)
     assert estimates(answer) == {name: [140000] for name in NAMES}
-    assert "cut short" in run("query", write(tmp_path / "a", packed[:-9]), *QUERY, "--threads", threads, status=3).stderr
+    cut = write(tmp_path / "a", packed[:-9])
+    assert "cut short" in run("query", cut, *QUERY, "--threads", threads, status=3).stderr
 
 
 @pytest.mark.parametrize("ending", PACKERS)
@@ -78,7 +79,8 @@ def test_damage_is_an_error(tmp_path, ending):
         assert f"bad.{ending}" in run("query", write(tmp_path / f"bad.{ending}", damaged), *QUERY, status=3).stderr
 
 
-@pytest.mark.parametrize("declared, codec", [("ISO-8859-1", "latin-1"), ("windows-1252", "cp1252"), ("GB18030", "gb18030"),
+@pytest.mark.parametrize("declared, codec", [("ISO-8859-1", "latin-1"), ("windows-1252", "cp1252"),
+                                             ("GB18030", "gb18030"),
                                              ("UTF-16", "utf-16"), ("UTF-16", "utf-16-be"), ("UTF-32", "utf-32"),
                                              ("UTF-8", "utf-8-sig")])
 def test_encodings_and_crlf(tmp_path, declared, codec):
@@ -137,7 +139,8 @@ def test_an_error_in_a_later_piece_has_its_line(tmp_path):
 def test_the_mame_folder_equals_libxml2():
     truth = {}
     for file in MAME.glob("*.xml"):
-        for supported in etree.parse(str(file), etree.XMLParser(attribute_defaults=True)).xpath("//software/@supported"):
+        tree = etree.parse(str(file), etree.XMLParser(attribute_defaults=True))
+        for supported in tree.xpath("//software/@supported"):
             truth.setdefault(supported, [0])[0] += 1
     for way in [[], ["--exact"]]:
         assert estimates(ask("query", MAME, "--base", "//software", "--by", "@supported", *way)) == truth

@@ -44,7 +44,8 @@ def test_every_kind_of_question(log, counters, ratio):
     rich, everyone = counts(LAST - 3599, LAST + 1), counts(LAST - 3599, LAST + 1, 0)
     top = ask(*query, "--top", 2)["rows"]
     assert [row["key"] for row in top] == [["k1"], ["k2"]] and all(holds(row, rich[row["key"][0]]) for row in top)
-    assert seconds(top[0]["to"]) == LAST and top[0]["values"]["count"]["estimate"] == pytest.approx(rich["k1"], rel=0.15)
+    assert seconds(top[0]["to"]) == LAST
+    assert top[0]["values"]["count"]["estimate"] == pytest.approx(rich["k1"], rel=0.15)
     assert (top[0]["values"]["count"]["sampling_error"] > 0) == (ratio < 1)
     for asked, truth in [(["--self-join"], sum(n * n for n in rich.values())),
                          (["--join-base", "//e", "--join-key", "@k"], sum(n * everyone[k] for k, n in rich.items())),
@@ -82,7 +83,8 @@ def test_on_a_pipe_each_window_appears_as_it_closes(counters):
         assert job.stdout.readline().startswith("from,to") and ",a,2," in job.stdout.readline()
         assert ",a,1," in job.communicate("</log>")[0]
     late = as_xml([(1, "a", 2000), (11, "a", 2000), (9, "a", 2000), (25, "a", 2000)]).encode()
-    assert "standard input:4: a record of 1970-01-01T00:00:09Z comes too late" in run(*query, stdin=late, status=3).stderr
+    refusal = run(*query, stdin=late, status=3).stderr
+    assert "standard input:4: a record of 1970-01-01T00:00:09Z comes too late" in refusal
     assert [row["values"]["count"]["estimate"] for row in ask(*query, "--lateness", 5, stdin=late)["rows"]] == [2, 1, 1]
 
 
@@ -121,7 +123,8 @@ def test_a_plan_meets_its_constraints_or_names_the_one_that_fails(tmp_path):
 
 
 def test_a_calibrated_plan_runs_and_meets_its_error(log, tmp_path):
-    problem = {"window": "10000s", "deadline": "10s", "error": 0.1, "machine": str(ROOT / "configs/machine-laptop.yaml"),
+    problem = {"window": "10000s", "deadline": "10s", "error": 0.1,
+               "machine": str(ROOT / "configs/machine-laptop.yaml"),
                "sources": {"log": {"records_per_second": 3}},
                "operators": [{"name": "scan", "kind": "scan", "nanoseconds": 1e9},
                              {"name": "sketch", "kind": "sketch", "after": "scan", "nanoseconds": 1e9}],

@@ -12,7 +12,8 @@ DTD = """<!ELEMENT r (h?, a*, b*)><!ELEMENT h (#PCDATA)><!ELEMENT a (c, (d | e)+
 <!ELEMENT c (#PCDATA | e)*><!ELEMENT d EMPTY><!ELEMENT e ANY>
 <!ATTLIST a n NMTOKEN #REQUIRED t (x | y) #IMPLIED f CDATA #FIXED "1">"""
 GOOD = '<a n="1" t="x"><c>text<e/></c><d/><e><b/></e></a>\n'
-FAULTS = {"<zz/>": "zz", '<a><c/><d/></a>': "required attribute n", '<a n="1" t="z"><c/><d/></a>': '(x|y), but found "z"',
+FAULTS = {"<zz/>": "zz", '<a><c/><d/></a>': "required attribute n",
+          '<a n="1" t="z"><c/><d/></a>': '(x|y), but found "z"',
           '<a n="1" u=""><c/><d/></a>': "found u", '<a n="1"><d/><c/></a>': "<c>", '<a n="1"><c/></a>': "found the end",
           '<a n="1"><c/><d>x</d></a>': "no text", '<a n="1" f="2"><c/><d/></a>': '"1", but found "2"', "<b/>": "<a>"}
 
