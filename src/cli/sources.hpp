@@ -41,7 +41,7 @@ class Sources {
   SketchData leaves();
 
   /// On rank 0, and if there is a path: opens it now, so that a scan is not wasted on a file that cannot be written.
-  void open_output(const std::string& path, std::optional<OutputFile>& file) const;
+  void open_output(const std::string& output, std::optional<OutputFile>& file) const;
 
   /// Stores the sketch, if `--save` asks for that.
   void store(const SketchData& sketch);

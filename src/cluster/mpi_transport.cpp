@@ -1,5 +1,8 @@
 #include "cluster/mpi_transport.hpp"
 
+// CMake defines this, and Boost defines it again.
+#undef OMPI_SKIP_MPICXX
+
 #include <boost/mpi/collectives.hpp>
 #include <boost/mpi/communicator.hpp>
 #include <boost/mpi/environment.hpp>

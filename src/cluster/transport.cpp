@@ -17,6 +17,7 @@ std::string Transport::host() const {
   return name.data();
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): real transports keep the message until it is delivered.
 void Transport::send(std::size_t /*to*/, std::size_t /*site*/, std::string /*message*/) {
   throw std::logic_error("a lone rank has nobody to send to");
 }

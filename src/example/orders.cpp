@@ -41,10 +41,10 @@ struct Truth {
   std::map<std::string, std::uint64_t> cents, web_cents, web_orders, months;
 
   [[nodiscard]] std::string as_json() const {
-    const auto outcome = [](std::string name, std::string by, std::vector<std::string> aggregates, const auto& groups,
-                            const auto& values_of) {
+    const auto outcome = [](std::string name, std::string by, const std::vector<std::string>& aggregates,
+                            const auto& groups, const auto& values_of) {
       Answer answer{.dimensions = {std::move(by)},
-                    .aggregates = std::move(aggregates),
+                    .aggregates = aggregates,
                     .groups = groups.size(),
                     .exact = true,
                     .l1_bound = 0};

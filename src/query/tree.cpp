@@ -45,7 +45,8 @@ void Tree::append(std::string_view xml, const Shard* shard) {
         add_text(markup + op.begin);
         open_ = add(Node::element, op.path, {}, shard);
       } else if (op.kind == Op::content) {
-        nodes_[open_].raw = {after_tag = markup + op.end, 0};
+        after_tag = markup + op.end;
+        nodes_[open_].raw = {after_tag, after_tag};
       } else if (op.kind == Op::close) {
         add_text(markup + op.begin);
         Node& element = nodes_[open_];

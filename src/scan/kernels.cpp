@@ -39,10 +39,10 @@ HWY_INLINE hn::Mask<Wide> no_common_reference(const std::uint8_t* bytes) {
 /// Non-zero in the lanes of control characters other than tab, line feed and carriage return.
 HWY_INLINE hn::Vec<Wide> control_lanes(hn::Vec<Wide> block) {
   const Wide d;
-  alignas(16) static constexpr std::uint8_t allowed[16] = {
-      1, 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0};  // NOLINT(modernize-avoid-c-arrays)
+  alignas(16) static constexpr std::array<std::uint8_t, 16> allowed = {1, 0,    0,    0, 0, 0,    0, 0,
+                                                                       0, '\t', '\n', 0, 0, '\r', 0, 0};
   const auto difference =
-      hn::Xor(block, hn::TableLookupBytes(hn::LoadDup128(d, allowed), hn::And(block, hn::Set(d, 15))));
+      hn::Xor(block, hn::TableLookupBytes(hn::LoadDup128(d, allowed.data()), hn::And(block, hn::Set(d, 15))));
   return hn::Min(difference, hn::SaturatedSub(hn::Set(d, 0x20), block));
 }
 

@@ -37,9 +37,9 @@ SketchData::SketchData(const SketchOptions& chosen)
   std::ranges::sort(options.drop);
 }
 
-void add_leaf(SketchData& sketch, std::uint64_t input, Leaf leaf) {
+void add_leaf(SketchData& sketch, std::uint64_t input, const Leaf& leaf) {
   const std::string& shard = sketch.shards.at(leaf.shard).name;
-  if (const auto [entry, added] = sketch.leaves.try_emplace(input, std::move(leaf)); !added) {
+  if (const auto [entry, added] = sketch.leaves.try_emplace(input, leaf); !added) {
     fail(Fault::usage, "{} includes a shard that {} includes too; a shard can stand in one place only", shard,
          sketch.shards.at(entry->second.shard).name);
   }
@@ -55,7 +55,7 @@ void SketchData::merge(SketchData&& other) {
     shard.documents += piece.documents;
     shard.grammar = std::max(shard.grammar, piece.grammar);
   }
-  for (auto& [input, leaf] : other.leaves) add_leaf(*this, input, std::move(leaf));
+  for (const auto& [input, leaf] : other.leaves) add_leaf(*this, input, leaf);
   grammars.merge(other.grammars);
   flaws.add(other.flaws);
   passed_over += other.passed_over;

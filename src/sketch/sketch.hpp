@@ -97,7 +97,7 @@ struct SketchData {
 };
 
 /// Adds a leaf, unless another names the same input.
-void add_leaf(SketchData& sketch, std::uint64_t input, Leaf leaf);
+void add_leaf(SketchData& sketch, std::uint64_t input, const Leaf& leaf);
 
 /// Refuses options whose sketches could not be merged.
 void check_compatible(const SketchOptions& first, const SketchOptions& second);

@@ -27,7 +27,7 @@ TEST(Intervals, AreFayAndFeuersGammaBounds) {
 }
 
 /// Over many seeds, each group's intervals cover the exact answer, and the estimates centre on it.
-void expect_sound(const std::vector<std::string>& files, const Query& query, SketchOptions options,
+void expect_sound(const std::vector<std::string>& files, const Query& query, const SketchOptions& options,
                   std::uint64_t seeds = 20) {
   Job job = job_for(files, options);
   const Answer truth = ask_exactly(job, query);
