@@ -3,6 +3,8 @@
 #define HWY_TARGET_INCLUDE "scan/kernels.cpp"
 #include <hwy/foreach_target.h>  // must precede highway.h
 
+#include <array>
+
 #include "scan/characters.hpp"
 #include "scan/walk-inl.hpp"
 
