@@ -17,7 +17,8 @@ Yaml Yaml::parse(const std::string& text, const std::string& file) {
   try {
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-    if (documents.empty()) fail(Fault::usage, "{}: the file is empty", file);
+    if (documents.empty())
+      fail(Fault::usage, "{}: the file is empty or all comment (a line ends with LF or CRLF, not with CR alone)", file);
     if (documents.size() > 1)
       fail(Fault::usage, "{}:{}: a second YAML document starts here", file, documents[1].Mark().line + 1);
     return {documents.front(), file, "the file", 1};

@@ -60,11 +60,13 @@ FileSource::~FileSource() { close(descriptor_); }
 
 std::size_t FileSource::read(std::span<char> out) {
   if (meter_ != nullptr && meter_->cancelled) throw Cancelled();
+  if (ended_ || out.empty()) return 0;
   ssize_t got = 0;
   while ((got = ::read(descriptor_, out.data(), out.size())) < 0) {
     if (errno != EINTR) throw ReadError("cannot read: " + last_system_error());
   }
   if (meter_ != nullptr) meter_->bytes += static_cast<std::uint64_t>(got);
+  ended_ = got == 0;
   return static_cast<std::size_t>(got);
 }
 

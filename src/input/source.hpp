@@ -64,6 +64,7 @@ class FileSource : public Source {
  private:
   int descriptor_;
   Meter* meter_;
+  bool ended_ = false;  ///< Asking again costs a system call, and a terminal would wait for a second end.
 };
 
 /// Up to `bytes` of a file from `offset`. A failure is an `Error` that names the file.
