@@ -151,7 +151,7 @@ QUESTIONS = json.loads((CORPUS / "questions.json").read_text()) if CORPUS.is_dir
 
 
 @needs_corpus
-@pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question["file"])
+@pytest.mark.parametrize("question", QUESTIONS, ids=[question["file"] for question in QUESTIONS])
 def test_corpus_questions_equal_libxml2(question):
     options = [CORPUS / question["file"], "--base", question["base"], "--count", "--sum", question["sum"]]
     options += [word for by in question["by"] for word in ("--by", by)]
