@@ -20,8 +20,6 @@ class WindowAnswers {
   /// All rows that are left, once the input has ended, with the notes on the whole run.
   Answer finish(Streams& streams);
 
-  /// The end of the last window that was closed.
-  [[nodiscard]] Time closed_until() const { return closed_until_; }
   /// Estimated, in a typical window so far, after the filter.
   [[nodiscard]] double typical_records(std::size_t side) const;
 
