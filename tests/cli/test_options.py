@@ -1,0 +1,50 @@
+"""Options that no other test passes: each must change the output as its help says."""
+import pytest
+from lxml import html
+from program import ask, estimates, run, write
+
+ROWS = 20000
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    rows = "".join(f'<e t="{i}" early="{i - 10**6}" k="k{i % 4}" v="{i % 97}"/>\n' for i in range(10**6, 10**6 + ROWS))
+    return write(tmp_path_factory.mktemp("options") / "log.xml", f"<log>\n{rows}</log>")
+
+
+def first_value(answer):
+    return next(iter(answer["rows"][0]["values"].values()))
+
+
+def test_a_higher_confidence_widens_the_interval(log):
+    query = ["query", log, "--base", "//e[@t mod 3 = 1]", "--sum", "@v", "--size", "50K", "--confidence"]
+    narrow, wide = (first_value(ask(*query, level)) for level in (0.8, 0.99))
+    assert wide["low"] < narrow["low"] < narrow["high"] < wide["high"]
+
+
+def test_the_node_sample_answers_when_the_records_hold_everything(log):
+    query = ["query", log, "--base", "//e[@v < 50]", "--by", "@k", "--nodes", 4000, "--from"]
+    records, nodes = ask(*query, "records"), ask(*query, "nodes")
+    assert records["exact"] and not nodes["exact"]
+    assert estimates(nodes)["k1"] == pytest.approx(estimates(records)["k1"], rel=0.2)
+
+
+def test_describe_all_lists_every_path(tmp_path):
+    file = write(tmp_path / "a.xml", "<r>" + "".join(f"<name{i}x/>" for i in range(100)) + "</r>")
+    short, whole = run("describe", file).stdout, run("describe", file, "--all").stdout
+    assert all(f"name{i}x" in whole for i in range(100)) and not all(f"name{i}x" in short for i in range(100))
+
+
+def test_the_reports_title(log, tmp_path):
+    run("report", log, "--title", "A <b> log", "-o", tmp_path / "a.html")
+    assert html.parse(str(tmp_path / "a.html")).xpath("string(//h1)") == "A <b> log"
+
+
+def test_a_joins_own_time_ratio_and_width(log):
+    join = ["stream", log, "--base", "//e", "--key", "@k", "--time", "@t", "--window", "1d", "--ratio", 1,
+            "--join-base", "//e", "--join-key", "@k"]
+    whole, sampled = (first_value(ask(*join, "--join-ratio", ratio)) for ratio in (1, 0.1))
+    assert whole["sampling_error"] == 0 < sampled["sampling_error"]
+    assert all(value["low"] <= ROWS * ROWS / 4 <= value["high"] for value in (whole, sampled))
+    assert first_value(ask(*join, "--width", 16))["sketch_error"] > whole["sketch_error"]
+    assert first_value(ask(*join, "--join-time", "@early"))["estimate"] == 0  # all before the window
