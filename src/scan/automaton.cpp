@@ -15,7 +15,7 @@ void append_to_list(Step& step) {
   if (step.mask == 0 || step.from->listed == kMostListed) return;
   ++step.from->listed;
   Step** link = &step.from->first;
-  while (*link != nullptr) link = &(*link)->sibling;
+  while (*link != nullptr && *link != &Step::none) link = &(*link)->sibling;
   *link = &step;
 }
 
@@ -38,6 +38,8 @@ void sweep(Map& map) {
 }
 
 }  // namespace
+
+Step Step::none;
 
 Automaton::Automaton(std::string record_name) : record_name_(std::move(record_name)) {}
 
@@ -63,7 +65,7 @@ State& Automaton::content_state(Path& element, Path* last) {
 }
 
 State& Automaton::attribute_state(Path& attribute, State* before, char quote) {
-  const auto delimiter = static_cast<std::uint8_t>(quote);
+  const auto delimiter = static_cast<std::uint8_t>(std::ranges::find(kDelimiters, quote) - kDelimiters.begin());
   return state({.delimiter = delimiter,
                 .element = attribute.parent,
                 .last = &attribute,
@@ -78,6 +80,7 @@ Step* Automaton::find_step(const State& from, std::string_view markup) {
 
 Step& Automaton::add_step(Step step, std::string_view markup, bool predictable) {
   step.length = static_cast<std::uint32_t>(markup.size());
+  step.next_delimiter = step.next->delimiter;
   if (predictable && markup.size() <= Step::kWidth) {
     std::ranges::copy(markup, step.markup.begin());
     step.mask = ~std::uint64_t{0} >> (Step::kWidth - markup.size());
@@ -95,7 +98,7 @@ void Automaton::reorder() {
   for (auto& [hash, state] : states_) state.first = nullptr, state.listed = 0;
   std::ranges::sort(steps, std::greater(), &Step::hits);
   for (Step* step : steps) {
-    step->sibling = nullptr;
+    step->sibling = step->then = &Step::none;
     append_to_list(*step);
   }
 }

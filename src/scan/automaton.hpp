@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "scan/tape_sum.hpp"
+
 // XML alternates values with markup, and the markup repeats: after an order's `channel` comes `"><country name="`
 // nearly every time. So each run of markup is parsed and checked once, and kept as a step between two states. From
 // then on, one wide compare stands for all its tags: their names, their nesting and their places in the path summary.
@@ -57,10 +59,13 @@ struct Op {
 
 struct Step;
 
+/// What ends a value.
+constexpr std::array<std::uint8_t, 3> kDelimiters{'<', '"', '\''};
+
 /// Where the scanner is at the start of a value.
 struct State {
-  Step* first = nullptr;         ///< The likeliest step out of here.
-  std::uint8_t delimiter = '<';  ///< What ends the value: `<`, or the attribute's quote.
+  Step* first = nullptr;       ///< The likeliest step out of here.
+  std::uint8_t delimiter = 0;  ///< Its place in `kDelimiters`.
   Path* element = nullptr;
   /// In a tag, the attribute. In content, the last child or, before any, the key attribute that ended the start tag.
   Path* last = nullptr;
@@ -69,37 +74,51 @@ struct State {
   std::uint32_t listed = 0;
   bool in_use = false;
 
-  [[nodiscard]] bool in_tag() const { return delimiter != '<'; }
+  [[nodiscard]] bool in_tag() const { return delimiter != 0; }
   [[nodiscard]] Path* last_child() const { return last != nullptr && !last->is_attribute() ? last : nullptr; }
 };
 
-struct Nesting {
-  std::uint16_t lowest = UINT16_MAX;  ///< The least depth that a step closes down to; 0 if it can force a container.
-  std::uint16_t opens = 0;
+/// Where one element ends and its next sibling starts, within one step. Offsets are within the markup.
+struct Seam {
+  Path* next = nullptr;
+  std::uint16_t depth = 0;  ///< Of both; 0 if the step has no seam.
+  std::uint8_t close_op = 0;
+  std::uint8_t end = 0;
+  std::uint8_t next_begin = 0;
+  std::uint8_t next_elements = 0;  ///< The step's start tags from the seam on.
 };
 
 /// A run of markup between two values. It ends with a tag or with an attribute's opening quote.
 struct alignas(64) Step {
   static constexpr std::size_t kWidth = 64;
 
-  // The first two cache lines are all that the hot loops read.
+  /// Ends each list of steps. It matches any text and fits none, which spares the hot loop a test.
+  static Step none;
+
+  // The first two cache lines are all that the hot loop reads.
   std::array<std::uint8_t, kWidth> markup{};
-  std::uint64_t mask = 0;   ///< One bit for each byte of the markup; 0 if the step is never predicted.
-  Step* sibling = nullptr;  ///< The next to try.
-  State* next = nullptr;
+  std::uint64_t mask = 0;  ///< One bit for each byte of the markup; 0 if the step is never predicted.
+  Step* sibling = &none;   ///< The next to try.
+  Step* then = &none;      ///< A copy of `next->first`, which may lag.
   std::uint64_t hits = 0;
   FieldCounter* counter = nullptr;  ///< The sketch's counter for `field`.
   Path* key = nullptr;              ///< The attribute that names the value, as `k` does in `<tag k="a" v="b"/>`.
-  std::uint32_t length = 0;
-  float rate = 0;  ///< A bound on what its paths add to a record's chance of being kept.
-  Nesting nesting;
+  TapeSum sum;                      ///< Its start tags, and the rates of its paths.
+  std::uint32_t length = UINT32_MAX;
+  /// The least depth that it closes down to; 0 if it can force a container.
+  std::int16_t lowest = INT16_MAX;
+  std::uint8_t next_delimiter = 0;
+  std::uint8_t lane = 0;  ///< For the sketch's bound on each field's rate.
 
-  Path* field = nullptr;  ///< The attribute or the leaf that the value before the markup belongs to.
+  Seam seam;
   State* from = nullptr;
+  State* next = nullptr;
+  Path* field = nullptr;  ///< The attribute or the leaf that the value before the markup belongs to.
   std::vector<Op> ops;
   std::uint64_t leaf_input = 0;  ///< What a distinguished leaf names.
   std::uint64_t reported = 0;    ///< The hits that the summary already has.
   std::uint64_t seen_by = 0;     ///< For the node sampler.
+  std::uint32_t taken = 0;  ///< Within the record that is being weighed.
   bool in_use = false;
 };
 
@@ -108,8 +127,7 @@ struct Token {
   Step* step;
   std::uint32_t begin;
   std::uint32_t end;
-  float rate;       ///< A bound on what the value and the step add to their record's chance of being kept.
-  Nesting nesting;  ///< The step's, so that a search of the tape needs no other memory.
+  TapeSum sum;  ///< Of the values and steps up to and with this one.
 };
 
 /// An op on a tape of tokens.

@@ -4,7 +4,7 @@
 
 #include "input/encoding.hpp"
 #include "input/unpack.hpp"
-#include "scan/characters.hpp"
+#include "scan/kernels.hpp"
 #include "scan/limits.hpp"
 #include "scan/markup.hpp"
 

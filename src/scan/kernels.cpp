@@ -5,14 +5,15 @@
 
 #include <array>
 
-#include "scan/characters.hpp"
+#include "scan/kernels.hpp"
+#include "scan/limits.hpp"
 #include "scan/walk-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace statsreduce::HWY_NAMESPACE {
 
 void walk_unobserved(Tokenizer& tokenizer) {
-  walk_tokens(tokenizer, [](const Token&, const char*) HWY_ATTR { return 0.0F; });
+  walk_tokens(tokenizer, [](const Token&, const Step&, std::string_view) HWY_ATTR { return Rate{0}; });
 }
 
 /// Row i holds byte i + 1 of each common reference, or 0 past its end. The column is the low half of byte 1 XOR
@@ -56,39 +57,82 @@ HWY_INLINE void append_offsets(std::uint64_t lanes, std::size_t at, std::size_t 
   }
 }
 
-CharacterCensus survey(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects) {
+/// The lanes from `end` on are blanks.
+HWY_INLINE hn::Vec<Wide> block_before(const std::uint8_t* bytes, std::size_t at, std::size_t end) {
+  const Wide d;
+  const auto block = hn::LoadU(d, bytes + at);
+  if (HWY_LIKELY(at + hn::Lanes(d) <= end)) return block;
+  return hn::IfThenElse(hn::FirstN(d, end - at), block, hn::Set(d, ' '));
+}
+
+/// Copies the blocks that are not all ASCII, and the block after any that ends in a character's middle. A validator
+/// would guess wrong at every other block whether it can skip it; this has no branch.
+class NonAscii {
+ public:
+  explicit NonAscii(char* out) : begin_(out), out_(out) {}
+
+  HWY_INLINE void add(hn::Vec<Wide> block) {
+    const Wide d;
+    const std::uint64_t high = bits_of(d, hn::TestBit(block, hn::Set(d, 0x80)));
+    hn::StoreU(block, d, reinterpret_cast<std::uint8_t*>(out_));
+    out_ += hn::Lanes(d) * static_cast<std::size_t>((high | open_) != 0);
+    open_ = high >> (hn::Lanes(d) - 1);
+  }
+  [[nodiscard]] bool is_open() const { return open_ != 0; }
+  [[nodiscard]] std::string_view text() const { return {begin_, out_}; }
+
+ private:
+  char* begin_;
+  char* out_;
+  std::uint64_t open_ = 0;
+};
+
+CharacterCensus survey(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects, char* scratch) {
   const Wide d;
   const std::size_t lanes = hn::Lanes(d);
   const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   const auto zero = hn::Zero(d);
   const auto ampersand = hn::Set(d, '&');
   std::uint64_t line_feeds = 0;
-  auto high_bits = zero;
-  // Stripes stay in the first cache. One with nothing suspect, which is nearly all, is read once, without a branch.
-  constexpr std::size_t stripe = 512;
+  NonAscii non_ascii(scratch);
+  // Stripes stay in the first cache. One with nothing unusual, which is nearly all, is read once, without a branch.
+  constexpr std::size_t stripe = 1024;
   for (std::size_t at = from; at < text.size(); at += stripe) {
     const std::size_t end = std::min(at + stripe, text.size());
+    auto high_bits = zero;
     auto controls = zero;
     auto from_ampersand = hn::Set(d, 0xFF);
     for (std::size_t i = at; i < end; i += lanes) {
       __builtin_prefetch(bytes + i + 4096);  // the hardware's own guess stops at each page
-      auto block = hn::LoadU(d, bytes + i);
-      if (HWY_UNLIKELY(i + lanes > end)) block = hn::IfThenElse(hn::FirstN(d, end - i), block, hn::Set(d, ' '));
+      const auto block = block_before(bytes, i, end);
       high_bits = hn::Or(high_bits, block);
       controls = hn::Or(controls, control_lanes(block));
       from_ampersand = hn::Min(from_ampersand, hn::Xor(block, ampersand));
       line_feeds += hn::CountTrue(d, hn::Eq(block, hn::Set(d, '\n')));
     }
+    if (non_ascii.is_open() || !hn::AllFalse(d, hn::TestBit(high_bits, hn::Set(d, 0x80)))) {
+      for (std::size_t i = at; i < end; i += lanes) non_ascii.add(block_before(bytes, i, end));
+    }
     const bool any_control = !hn::AllTrue(d, hn::Eq(controls, zero));
     if (!any_control && hn::AllFalse(d, hn::Eq(from_ampersand, zero))) continue;
     for (std::size_t i = at; i < end; i += lanes) {
+      fetch_ahead(bytes + i);
       const auto block = hn::LoadU(d, bytes + i);
       std::uint64_t found = bits_of(d, hn::And(hn::Eq(block, ampersand), no_common_reference(bytes + i)));
       if (HWY_UNLIKELY(any_control)) found |= bits_of(d, hn::Ne(control_lanes(block), zero));
       append_offsets(found, i, end, suspects);
     }
   }
-  return {line_feeds, !hn::AllFalse(d, hn::TestBit(high_bits, hn::Set(d, 0x80)))};
+  return {line_feeds, non_ascii.text()};
+}
+
+std::uint64_t below(const std::int16_t* numbers, std::int16_t limit) {
+  const hn::CappedTag<std::int16_t, 64> d;
+  std::uint64_t bits = 0;
+  HWY_UNROLL(8)
+  for (std::size_t i = 0; i < 64; i += hn::Lanes(d))
+    bits |= bits_of(d, hn::Lt(hn::LoadU(d, numbers + i), hn::Set(d, limit))) << i;
+  return bits;
 }
 
 void tag_marks(std::string_view text, std::vector<std::uint32_t>& marks) {
@@ -111,6 +155,9 @@ namespace statsreduce {
 HWY_EXPORT(walk_unobserved);
 HWY_EXPORT(survey);
 HWY_EXPORT(tag_marks);
+HWY_EXPORT(below);
+
+std::uint64_t find_below(const std::int16_t* numbers, std::int16_t limit) { return HWY_DYNAMIC_DISPATCH(below)(numbers, limit); }
 
 void find_tag_marks(std::string_view text, std::vector<std::uint32_t>& marks) {
   HWY_DYNAMIC_DISPATCH(tag_marks)(text, marks);
@@ -118,8 +165,9 @@ void find_tag_marks(std::string_view text, std::vector<std::uint32_t>& marks) {
 
 void ValueObserver::walk(Tokenizer& tokenizer) { HWY_DYNAMIC_DISPATCH(walk_unobserved)(tokenizer); }
 
-CharacterCensus survey_characters(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects) {
-  return HWY_DYNAMIC_DISPATCH(survey)(text, from, suspects);
+CharacterCensus survey_characters(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects, std::string& scratch) {
+  scratch.resize(std::max(scratch.size(), text.size() - from + kScanPadding));
+  return HWY_DYNAMIC_DISPATCH(survey)(text, from, suspects, scratch.data());
 }
 
 }  // namespace statsreduce

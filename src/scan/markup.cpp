@@ -1,15 +1,13 @@
 #include "scan/markup.hpp"
 
-#include <cstring>
+
 
 namespace statsreduce {
 namespace {
 
 std::size_t after(std::string_view text, std::string_view terminator, std::size_t from) {
-  if (from > text.size()) return kNowhere;
-  const void* found = memmem(text.data() + from, text.size() - from, terminator.data(), terminator.size());
-  if (found == nullptr) return kNowhere;
-  return static_cast<std::size_t>(static_cast<const char*>(found) - text.data()) + terminator.size();
+  const std::size_t found = text.find(terminator, from);
+  return found == kNowhere ? kNowhere : found + terminator.size();
 }
 
 std::size_t tag_end(std::string_view text, std::size_t at) {

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "input/encoding.hpp"
+#include "scan/kernels.hpp"
 #include "scan/limits.hpp"
 #include "scan/strict.hpp"
 
@@ -215,10 +216,8 @@ void Scanner::finish() const {
 }
 
 void Scanner::release(std::size_t tokens, std::uint64_t offset) {
+  tokenizer_.drop_front(tokens);
   const auto tape = tokenizer_.tape.begin();
-  if (tokens > 0)
-    std::copy(tape + static_cast<std::ptrdiff_t>(tokens), tape + static_cast<std::ptrdiff_t>(tokenizer_.count), tape);
-  tokenizer_.count -= tokens;
   // Whole cache lines are dropped, and only when that frees as much as it moves.
   std::size_t bytes = std::min<std::uint64_t>(offset - window_offset(), tokenizer_.at);
   if (tokenizer_.count > 0) bytes = std::min<std::size_t>(bytes, tape->begin);
@@ -228,6 +227,12 @@ void Scanner::release(std::size_t tokens, std::uint64_t offset) {
   const auto shift = static_cast<std::uint32_t>(bytes);
   tokenizer_.at -= shift;
   for (Token& token : std::span(tape, tokenizer_.count)) token.begin -= shift, token.end -= shift;
+}
+
+std::uint64_t Scanner::tokens_closing(std::uint32_t depth, std::size_t first) const {
+  const std::uint64_t found = find_below(&tokenizer_.lowest[first], static_cast<std::int16_t>(depth));
+  const std::size_t left = tokenizer_.count - first;
+  return left < 64 ? found & ((std::uint64_t{1} << left) - 1) : found;
 }
 
 std::string_view Scanner::peek(std::uint64_t offset, std::size_t bytes) {

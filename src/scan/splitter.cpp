@@ -1,6 +1,7 @@
 #include "scan/splitter.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace statsreduce {
 namespace {
@@ -24,7 +25,7 @@ void Splitter::split() {
   while (cursor_.token < tape_.size()) {
     const Op& op = op_at(cursor_);
     if (op.kind == Op::open) {
-      if (!split_element(op)) return;
+      if (!split_rows() && !split_element(op)) return;
       continue;
     }
     const std::uint64_t markup = markup_offset(cursor_);
@@ -40,11 +41,55 @@ void Splitter::split() {
   }
 }
 
+inline std::uint64_t Splitter::rate_between(std::size_t first, std::size_t last) const {
+  if (last - first >= TapeSum::kMostTokens) return kCertain;
+  return tape_[first].step->sum.rate() + (tape_[last].sum - tape_[first].sum).rate();
+}
+
+/// Goes from seam to seam, with no look at the tokens between. Returns whether the cursor was at the start of a row.
+bool Splitter::split_rows() {
+  std::size_t first = cursor_.token;
+  const Seam* before = &tape_[first].step->seam;
+  const std::uint32_t depth = before->depth;
+  if (depth < 2 || cursor_.op != before->close_op + 1U || searching_) return false;
+  if (containers_.back().children < containers_.back().leading) return false;
+  const std::size_t small = rule_.small;
+  bool more = true;
+  for (std::size_t from = first + 1; more && from < tape_.size(); from += 64) {
+    TapeRow* row = rows_.data();
+    for (std::uint64_t closing = scanner_.tokens_closing(depth, from); closing != 0; closing &= closing - 1) {
+      const std::size_t last = from + static_cast<std::size_t>(std::countr_zero(closing));
+      const Seam& seam = tape_[last].step->seam;
+      const std::uint32_t bytes = tape_[last].end + seam.end - (tape_[first].end + before->end);
+      if (!(more = seam.depth == depth && bytes <= small)) break;
+      const std::uint32_t elements = (tape_[last].sum - tape_[first].sum).elements();
+      *row++ = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last), tape_[first].end + before->next_begin, bytes,
+                elements + before->next_elements - seam.next_elements, rate_between(first, last)};
+      ++before->next->records;
+      before->next->left_out = true;
+      first = last, before = &seam;
+    }
+    if (row != rows_.data()) sink_.on_rows({rows_.data(), row});
+  }
+  if (first == cursor_.token) return false;
+  cursor_ = {first, before->close_op + 1U};
+  handed_over_ = markup_offset(cursor_) + before->end;
+  return true;
+}
+
+Unit Splitter::unit_of(const TapeRow& row) const {
+  const Token& first = tape_[row.first_token];
+  const Seam& seam = first.step->seam;
+  return {UnitKind::record, scanner_.window_offset() + row.begin, {scanner_.window().data() + first.end + seam.end, row.bytes},
+          seam.next, row.elements, 0, {row.first_token, seam.close_op + 1U},
+          {row.last_token, tape_[row.last_token].step->seam.close_op}, row.rate};
+}
+
 bool Splitter::split_element(const Op& open) {
   Path& path = *open.path;
   const std::uint64_t offset = markup_offset(cursor_) + open.begin;
   const TapePosition first{cursor_.token, cursor_.op};
-  Search search = searching_ ? search_ : Search{first, 0, tape_[first.token].step->rate};
+  Search search = searching_ ? search_ : Search{first, 0};
   const Found found = find_end(path, search);
   const std::uint64_t end = found == Found::end ? markup_offset(search.at) + op_at(search.at).end : scanner_.position();
   if (found == Found::forced_container ||
@@ -67,29 +112,24 @@ bool Splitter::split_element(const Op& open) {
   }
   ++path.records;
   sink_.on_unit({UnitKind::record, offset, bytes(take_indentation(offset), end), &path, search.elements, leading_rank,
-                 first, search.at, search.rate});
+                 first, search.at, rate_between(first.token, search.at.token)});
   handed_over_ = end;
   cursor_ = after(search.at);
   return true;
 }
 
 [[gnu::always_inline]] inline Splitter::Found Splitter::find_end(const Path& path, Search& search) const {
-  auto& [at, elements, rate] = search;
-  const Token* const tape = tape_.data();
-  const Token* const end = tape + tape_.size();
-  const std::uint32_t depth = path.depth;
+  auto& [at, elements] = search;
+  const std::span<const Token> tape = tape_;
   for (;; at = {at.token + 1, 0}) {
     if (at.token != cursor_.token) {
       // Most tokens lie wholly inside the record, and their ops need no look.
-      float rates = 0;
-      const Token* token = tape + at.token;
-      for (; token != end && token->nesting.lowest >= depth; ++token)
-        rates += token->rate, elements += token->nesting.opens;
-      at.token = static_cast<std::size_t>(token - tape);
-      rate += static_cast<double>(token != end ? rates + token->rate : rates);
-      if (token == end) {
-        return Found::nothing_yet;
-      }
+      std::size_t next = at.token;
+      std::uint64_t closing = 0;
+      while (next < tape.size() && (closing = scanner_.tokens_closing(path.depth, next)) == 0) next += 64;
+      next = closing == 0 ? tape.size() : next + static_cast<std::size_t>(std::countr_zero(closing));
+      elements += (tape[next - 1].sum - tape[at.token - 1].sum).elements();
+      if ((at.token = next) == tape.size()) return Found::nothing_yet;
     }
     for (const std::vector<Op>& ops = tape[at.token].step->ops; at.op < ops.size(); ++at.op) {
       const Op& op = ops[at.op];
@@ -123,7 +163,7 @@ void Splitter::emit_container(Path& path, std::uint64_t offset) {
   path.left_out |= !containers_.empty();
   ++path.containers;
   containers_.push_back(std::move(container));
-  sink_.on_unit({UnitKind::container, offset, bytes(begin, end), &path, 1, 0, cursor_, last, 1});
+  sink_.on_unit({UnitKind::container, offset, bytes(begin, end), &path, 1, 0, cursor_, last, rate_between(cursor_.token, last.token)});
   handed_over_ = end;
   cursor_ = after(last);
 }

@@ -35,7 +35,16 @@ struct Unit {
   std::uint32_t leading_rank = 0;  ///< From 1 if the record is in its parent's context; else 0.
   TapePosition first;              ///< The op that opens it.
   TapePosition last;               ///< The op that ends it.
-  double rate = 0;                 ///< The sum of the rates of its tokens and steps, or a little more.
+  std::uint64_t rate = 0;  ///< The sum of the rates of its tokens and steps, or a little more.
+};
+
+/// A small record between two seams, in brief. Most of any large input is runs of these.
+struct TapeRow {
+  std::uint32_t first_token, last_token;
+  std::uint32_t begin;  ///< Of the start tag, in the scanner's window.
+  std::uint32_t bytes;
+  std::uint32_t elements;
+  std::uint64_t rate;
 };
 
 class UnitSink {
@@ -44,6 +53,8 @@ class UnitSink {
 
   /// For a container, the splitter's innermost container is already that one.
   virtual void on_unit(const Unit& unit) = 0;
+  /// Siblings, in order. `Splitter::unit_of` tells the rest about those that matter.
+  virtual void on_rows(std::span<const TapeRow> rows) = 0;
   virtual void on_leaf(std::uint64_t input, std::uint64_t offset) = 0;
   /// The splitter's innermost container is about to end.
   virtual void on_container_end() {}
@@ -60,6 +71,8 @@ class Splitter {
 
   /// Hands over every unit that the tape completes.
   void split();
+
+  [[nodiscard]] Unit unit_of(const TapeRow& row) const;
 
   /// Lets the scanner drop what has been handed over. Returns how many tokens that were.
   std::size_t release();
@@ -78,11 +91,12 @@ class Splitter {
   struct Search {
     TapePosition at;
     std::uint32_t elements = 0;
-    double rate = 0;
   };
   enum class Found { nothing_yet, end, forced_container };
 
+  bool split_rows();
   bool split_element(const Op& open);
+  [[nodiscard]] std::uint64_t rate_between(std::size_t first, std::size_t last) const;
   Found find_end(const Path& path, Search& search) const;
   [[nodiscard]] bool fits(const Path& path, std::uint64_t bytes);
   void emit_container(Path& path, std::uint64_t offset);
@@ -110,6 +124,7 @@ class Splitter {
   std::uint64_t handed_over_ = 0;  ///< The offset up to which units have been made.
   bool searching_ = false;
   Search search_;
+  std::array<TapeRow, 64> rows_{};
   std::string head_;
   std::optional<std::set<std::string, std::less<>>> repeating_;
 };

@@ -32,6 +32,7 @@ class StepParser {
     }
     step_.next = state_;
     find_field();
+    find_seam();
     return std::move(step_);
   }
 
@@ -42,8 +43,8 @@ class StepParser {
     if (element.depth > kDeepestNesting)
       refuse(begin, fmt::format("elements nest deeper than the limit of {}", kDeepestNesting));
     add(Op::open, begin, begin, element).previous = state_->last_child();
-    ++step_.nesting.opens;
-    if (element.named_record) step_.nesting.lowest = 0;
+    step_.sum += {1, 0};
+    if (element.named_record) step_.lowest = 0;
     finish_start_tag(element, nullptr);
   }
 
@@ -65,8 +66,8 @@ class StepParser {
 
   void attribute(Path& element, State* before) {
     const std::size_t begin = at_;
-    const std::string_view given = name(fmt::format("an attribute or the end of the tag <{}>", element.name));
-    Path& path = automaton_.child(element, fmt::format("@{}", given));
+    const std::string_view given = name("an attribute or the end of the tag <{}>", element.name);
+    Path& path = automaton_.child(element, std::string("@").append(given));
     std::size_t count = 1;
     for (const State* earlier = before; earlier != nullptr; earlier = earlier->before, ++count) {
       if (earlier->last == &path) refuse(begin, fmt::format("<{}> has the attribute {} twice", element.name, given));
@@ -96,7 +97,7 @@ class StepParser {
 
   void close(Path& element, std::size_t begin) {
     add(Op::close, begin, at_, element).previous = begin < at_ ? state_->last_child() : nullptr;
-    step_.nesting.lowest = std::min(step_.nesting.lowest, static_cast<std::uint16_t>(element.depth - 1));
+    step_.lowest = std::min(step_.lowest, static_cast<std::int16_t>(element.depth - 1));
     // Documents that follow each other are not siblings.
     state_ = &automaton_.content_state(*element.parent, element.depth > 1 ? &element : nullptr);
   }
@@ -114,9 +115,27 @@ class StepParser {
     }
   }
 
-  std::string_view name(std::string_view what) {
+  /// Only the outermost element that the step closes can end at a seam.
+  void find_seam() {
+    const std::span<const Op> ops = step_.ops;
+    const auto closed_depth = [](const Op& op) { return op.kind == Op::close ? op.path->depth : UINT32_MAX; };
+    const auto close = std::ranges::min_element(ops, {}, closed_depth);
+    if (close->kind != Op::close || close + 1 == ops.end()) return;
+    const Op& open = close[1];
+    std::uint8_t next_elements = 0;
+    for (const Op& op : ops) {
+      if (&op > &open && closed_depth(op) == open.path->depth) return;
+      if (&op != &open && op.kind == Op::open && op.path->named_record) return;
+      if (&op >= &open && op.kind == Op::open) ++next_elements;
+    }
+    step_.seam = {open.path, static_cast<std::uint16_t>(open.path->depth), static_cast<std::uint8_t>(close - ops.begin()),
+                  static_cast<std::uint8_t>(close->end), static_cast<std::uint8_t>(open.begin), next_elements};
+  }
+
+  /// `what` is expected here, and may have a `{}` for `element`.
+  std::string_view name(std::string_view what, std::string_view element = {}) {
     const std::size_t end = name_end(text_, at_);
-    if (end == at_ || is_digit(text_[at_]) || text_[at_] == '-' || text_[at_] == '.') expected(what);
+    if (end == at_ || is_digit(text_[at_]) || text_[at_] == '-' || text_[at_] == '.') expected(fmt::format(fmt::runtime(what), element));
     if (end - at_ > kLongestName) refuse(at_, fmt::format("a name is longer than the limit of {} bytes", kLongestName));
     const std::size_t begin = std::exchange(at_, end);
     return text_.substr(begin, end - begin);

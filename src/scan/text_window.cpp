@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "scan/characters.hpp"
+#include "scan/kernels.hpp"
 #include "scan/decode.hpp"
 #include "scan/limits.hpp"
 #include "scan/markup.hpp"
@@ -64,16 +64,17 @@ bool TextWindow::check_more(std::size_t bytes) {
   std::size_t end = std::min(size_, checked_ + std::max<std::size_t>(bytes, 4));
   if (end < size_ || !ended_) end = whole_characters(all(), checked_, end);
   if (end == checked_) return false;
-  const CharacterCensus census = survey_characters(all().substr(0, end), checked_, suspects_);
-  if (census.non_ascii) check_encoding(checked_, end);
+  const CharacterCensus census = survey_characters(all().substr(0, end), checked_, suspects_, scratch_);
+  const std::string_view non_ascii = census.non_ascii;
+  if (!non_ascii.empty() && (ascii_only_ || !simdjson::validate_utf8(non_ascii))) refuse_encoding(checked_, end);
   line_feeds_ += census.line_feeds;
   checked_ = end;
   return true;
 }
 
-void TextWindow::check_encoding(std::size_t from, std::size_t end) const {
+void TextWindow::refuse_encoding(std::size_t from, std::size_t end) const {
   const char* const text = text_;
-  if (!ascii_only_ && simdjson::validate_utf8(text + from, end - from)) return;
+  
   for (std::size_t at = from; at < end;) {
     const std::size_t length = std::min(character_length(text[at]), end - at);
     const auto byte = static_cast<unsigned char>(text[at]);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -61,7 +62,8 @@ class TextWindow {
   [[nodiscard]] std::uint64_t lines_before(std::size_t offset) const;
 
  private:
-  void check_encoding(std::size_t from, std::size_t end) const;
+  /// Finds the first wrong byte.
+  void refuse_encoding(std::size_t from, std::size_t end) const;
   void judge_reference(std::uint32_t offset, Flaws& flaws) const;
 
   std::unique_ptr<char, decltype(&std::free)> data_{nullptr, std::free};  // realloc grows it without a second copy
@@ -73,6 +75,7 @@ class TextWindow {
   std::uint64_t stream_offset_ = 0;
   std::uint64_t line_feeds_ = 0;  ///< Before `checked_`.
   std::vector<std::uint32_t> suspects_;
+  std::string scratch_;
   bool ascii_only_ = false;
   bool ended_ = false;
 };

@@ -20,22 +20,28 @@ std::string href_of(std::string_view tag) {
 
 }  // namespace
 
-void Tokenizer::run() {
-  do {
-    if (count == tape.size()) tape.resize(std::max<std::size_t>(256, 2 * count));
-    observer_.walk(*this);
-  } while (count == tape.size());
+void Tokenizer::make_room(std::size_t tokens) {
+  if (count + tokens <= tape.size()) return;
+  tape.resize(2 * count + tokens);
+  lowest.resize(tape.size() + 64);  // they are searched 64 at a time
 }
 
-Step* Tokenizer::resolve(State& from, std::uint32_t& end) {
-  const bool outside = documents && from.element->depth == 0;
-  if (outside && !may_open_root) return nullptr;
+void Tokenizer::drop_front(std::size_t tokens) {
+  if (tokens == 0) return;
+  count -= tokens;
+  std::copy_n(tape.data() + tokens, count, tape.data());
+  std::copy_n(lowest.data() + tokens, count, lowest.data());
+}
+
+Step* Tokenizer::resolve(State& from, std::uint32_t end) {
+  const bool outside = is_outside(from);
+  
   if (from.in_tag() && text[end] == '<') {
     throw SyntaxError(end,
                       fmt::format("the value of the attribute {} holds a '<' (write &lt;), or lacks its closing quote",
                                   from.last->name.substr(1)));
   }
-  if (!from.in_tag() && !skip_opaque(end)) return nullptr;
+  
 
   const std::string_view rest = text.substr(end);
   const bool include = find_leaf && !outside && !from.in_tag() && starts_include(rest);
@@ -79,7 +85,7 @@ Step* Tokenizer::leaf_step(State& from, std::string_view element, std::uint64_t 
   Step step;
   step.from = &from;
   step.next = &automaton_.content_state(*from.element, &path);
-  step.nesting.lowest = 0;
+  step.lowest = 0;
   step.leaf_input = input;
   step.ops.push_back({Op::leaf, 0, static_cast<std::uint32_t>(element.size()), &path, from.last_child()});
   return add(std::move(step), element, false);

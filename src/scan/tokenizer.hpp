@@ -37,7 +37,9 @@ class Tokenizer {
   std::uint32_t at = 0;   ///< Where the next value begins.
   State* state = nullptr;
   std::vector<Token> tape;  ///< Its size is the room; `count` are in use.
+  std::vector<std::int16_t> lowest;  ///< Of each token's step, side by side for a wide search.
   std::size_t count = 0;
+  TapeSum sum;
 
   /// With `documents`, the loop stops outside a root unless `may_open_root` is set; without, it reads fragments.
   bool documents = false;
@@ -48,20 +50,36 @@ class Tokenizer {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> opaque;
 
   /// Adds tokens until the text ends. Throws `SyntaxError`.
-  void run();
+  void run() { observer_.walk(*this); }
+
+  void make_room(std::size_t tokens);
+  void drop_front(std::size_t tokens);
 
   [[nodiscard]] std::span<const Token> tokens() const { return {tape.data(), count}; }
 
-  /// The step for the markup at `end`, or null if more text is needed. Moves `end` past what belongs to the value.
-  Step* resolve(State& from, std::uint32_t& end);
+  /// A step that leads to `state`, for the loop to start from.
+  Step& entry() {
+    entry_.next = state;
+    entry_.next_delimiter = state->delimiter;
+    entry_.then = state->first != nullptr ? state->first : &Step::none;
+    return entry_;
+  }
+
+  [[nodiscard]] bool is_outside(const State& from) const { return documents && from.element->depth == 0; }
+
+  /// Moves `end` past comments, instructions and CDATA, which belong to the value. False if more text is needed.
+  bool skip_opaque(std::uint32_t& end);
+
+  /// The step for the markup at `end`, or null if more text is needed.
+  Step* resolve(State& from, std::uint32_t end);
 
  private:
-  bool skip_opaque(std::uint32_t& end);
   Step* leaf_step(State& from, std::string_view element, std::uint64_t input);
   Step* add(Step step, std::string_view markup, bool predictable);
 
   Automaton& automaton_;
   ValueObserver& observer_;
+  Step entry_;
 };
 
 }  // namespace statsreduce

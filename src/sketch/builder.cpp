@@ -5,7 +5,7 @@
 namespace statsreduce {
 namespace {
 
-/// Rates are sums of floats, and must never come out too low.
+/// Rates are made from floats, and must never come out too low.
 constexpr double kRoundingMargin = 0.99;
 
 bool starts_node(const Op& op) { return op.kind == Op::open || op.kind == Op::attribute; }
@@ -13,7 +13,7 @@ bool starts_node(const Op& op) { return op.kind == Op::open || op.kind == Op::at
 void update_rate(Step& step) {
   double rate = 0;
   for (const Op& op : step.ops) rate += starts_node(op) ? op.path->feature->rate() : 0;
-  step.rate = static_cast<float>(std::min(rate, 1.0));
+  step.sum = {step.sum.elements(), to_rate(rate)};
 }
 
 }  // namespace
@@ -34,7 +34,8 @@ void SketchBuilder::prepare(Step& step) {
     op.path->feature = &features_.path(op.path->hash);
     counters_.count_path();
   }
-  step.counter = step.field != nullptr ? &counters_.of(*step.field) : nullptr;
+  step.counter = &counters_.of(step.field);
+  step.lane = step.key != nullptr ? counters_.of(step.key).lane : step.counter->lane;
   update_rate(step);
 }
 
@@ -48,38 +49,67 @@ void SketchBuilder::on_leaf(std::uint64_t input, std::uint64_t offset) {
 }
 
 /// A unit is kept if its key is below weight/threshold for some feature. The sum over features, which the scan
-/// gathered for free, is a bound on that; only the few units under the bound are weighed exactly.
-void SketchBuilder::consume(const Unit& unit) {
-  const std::uint64_t bits = unit_bits(reading_.sketch.seed, shard_, unit.offset);
-  const double key = to_unit_interval(bits);
-  const double low_key = key * kRoundingMargin;
-  if (low_key * uniform_.kept.threshold() < 1 || low_key * elements_.kept.threshold() < unit.elements ||
-      low_key < unit.rate) {
-    if (low_key < unit.rate) weigh_paths(unit);
-    offer(unit, key);
-  }
-  nodes_.offer(unit, bits);
+/// gathered for free, is a bound on that; only the few units under the bound are looked at again.
+inline bool SketchBuilder::may_keep(double key, std::uint32_t elements, std::uint64_t rate) const {
+  const double summed = static_cast<double>(static_cast<std::int64_t>(rate)) / kCertain;
+  return key * kRoundingMargin < std::max({uniform_.rate(), elements * elements_.rate(), summed});
 }
 
-void SketchBuilder::weigh_paths(const Unit& unit) {
-  const std::span<const Token> tokens =
-      scanner_.tape().subspan(unit.first.token, unit.last.token - unit.first.token + 1);
-  for (const Token& token : tokens) {
-    std::span<const Op> ops = token.step->ops;
-    if (&token == &tokens.back()) ops = ops.first(unit.last.op);
-    if (&token == &tokens.front()) ops = ops.subspan(unit.first.op);
-    double rate = 0;
-    for (const Op& op : ops) {
-      if (starts_node(op)) add_weight(*op.path->feature, 1, weighted_), rate += op.path->feature->rate();
-    }
-    if (ops.size() == token.step->ops.size()) {
-      token.step->rate = static_cast<float>(std::min(rate, 1.0));
-    } else {
-      update_rate(*token.step);
-    }
+void SketchBuilder::consume_rows(std::span<const TapeRow> rows) {
+  const std::uint64_t seed = reading_.sketch.seed;
+  const std::uint64_t shard = shard_;
+  const std::uint64_t window = scanner_.window_offset();
+  for (const TapeRow& row : rows) {
+    const std::uint64_t bits = unit_bits(seed, shard, window + row.begin);
+    if (may_keep(to_unit_interval(bits), row.elements, row.rate) || nodes_.may_draw(row.elements, bits)) [[unlikely]]
+      consume(splitter_.unit_of(row));
   }
-  // The first token's value comes before the unit.
-  weigh_values(tokens.subspan(1), scanner_.window().data(), counters_, weighted_);
+}
+
+void SketchBuilder::consume(const Unit& unit) {
+  const std::uint64_t bits = unit_bits(reading_.sketch.seed, shard_, unit.offset);
+  if (const double key = to_unit_interval(bits); may_keep(key, unit.elements, unit.rate)) {
+    weigh(unit, static_cast<std::uint64_t>(key * kRoundingMargin * kCertain));
+    offer(unit, key);
+  }
+  if (nodes_.may_draw(unit.elements, bits)) nodes_.draw(unit, bits);
+}
+
+/// Splits the unit's rate among its paths and its fields' lanes, and weighs only the parts that pass `key` alone.
+void SketchBuilder::weigh(const Unit& unit, std::uint64_t key) {
+  if (unit.rate <= key) return;
+  const std::span<const Token> tokens = scanner_.tape().subspan(unit.first.token, unit.last.token - unit.first.token + 1);
+  std::uint64_t of_paths = tokens[0].step->sum.rate();
+  std::array<std::uint64_t, FieldCounters::kLanes> of_values{};
+  std::uint32_t lanes = 0;
+  for (std::size_t i = 1; i < tokens.size(); ++i) {  // the first token's value comes before the unit
+    const Step& step = *tokens[i].step;
+    of_paths += step.sum.rate();
+    // A step's rate only falls, so what is left for the value is never too little.
+    of_values[step.lane] += (tokens[i].sum - tokens[i - 1].sum - step.sum).rate();
+    lanes |= static_cast<std::uint32_t>(of_values[step.lane] > key) << step.lane;
+  }
+  if (of_paths > key) weigh_paths(unit, tokens);
+  if (lanes != 0) weigh_values(tokens.subspan(1), lanes, scanner_.window().data(), counters_, weighted_);
+}
+
+void SketchBuilder::weigh_paths(const Unit& unit, std::span<const Token> tokens) {
+  const auto add = [&](Step& step, std::span<const Op> ops, double times) {
+    for (const Op& op : ops) {
+      if (starts_node(op)) add_weight(*op.path->feature, times, weighted_);
+    }
+    update_rate(step);
+  };
+  const std::span<const Op> last = std::span(tokens.back().step->ops).first(unit.last.op);
+  add(*tokens.back().step, tokens.size() == 1 ? last.subspan(unit.first.op) : last, 1);
+  if (tokens.size() == 1) return;
+  add(*tokens[0].step, std::span(tokens[0].step->ops).subspan(unit.first.op), 1);
+  // A large record takes few steps many times.
+  for (const Token& token : tokens.subspan(1, tokens.size() - 2)) {
+    if (token.step->taken++ == 0) steps_taken_.push_back(token.step);
+  }
+  for (Step* step : steps_taken_) add(*step, step->ops, std::exchange(step->taken, 0));
+  steps_taken_.clear();
 }
 
 void SketchBuilder::offer(const Unit& unit, double key) {

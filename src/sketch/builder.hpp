@@ -17,6 +17,7 @@ class SketchBuilder final : public Outliner {
   void walk(Tokenizer& tokenizer) override;
   void prepare(Step& step) override;
   void consume(const Unit& unit) override;
+  void consume_rows(std::span<const TapeRow> rows) override;
   void on_start(std::uint64_t offset) override;
   void on_leaf(std::uint64_t input, std::uint64_t offset) override;
   void on_batch(std::uint64_t bytes) override;
@@ -25,7 +26,9 @@ class SketchBuilder final : public Outliner {
   void on_flush(const std::function<PathNode&(Path&)>& node_of) override;
   [[nodiscard]] bool wants_flush() const override { return counters_.is_full(); }
 
-  void weigh_paths(const Unit& unit);
+  [[nodiscard]] bool may_keep(double key, std::uint32_t elements, std::uint64_t rate) const;
+  void weigh(const Unit& unit, std::uint64_t key);
+  void weigh_paths(const Unit& unit, std::span<const Token> tokens);
   void offer(const Unit& unit, double key);
 
   Features& features_;
@@ -34,6 +37,7 @@ class SketchBuilder final : public Outliner {
   FieldCounters counters_;
   NodeSampler nodes_;
   std::vector<Feature*> weighted_;
+  std::vector<Step*> steps_taken_;
 };
 
 }  // namespace statsreduce

@@ -15,16 +15,10 @@ bool is_number(const Reading& reading) {
   return reading.kind == ValueKind::number || reading.kind == ValueKind::comma_number;
 }
 
-Spelling comparable(std::string_view date) {
-  std::array<std::uint64_t, 2> words{};
-  std::memcpy(words.data(), date.data(), std::min(date.size(), sizeof words));
-  return {__builtin_bswap64(words[0]), __builtin_bswap64(words[1])};
-}
-
 void note_date_range(FieldCounter& counter) {
   if (counter.stats.first_date.empty()) return;
-  counter.first_date = comparable(counter.stats.first_date);
-  counter.last_date = comparable(counter.stats.last_date);
+  counter.first_day = day_of(counter.stats.first_date.data());
+  counter.last_day = day_of(counter.stats.last_date.data());
 }
 
 /// Moves the spellings' counts to their values.
@@ -48,14 +42,6 @@ void clear_known(FieldCounter& counter) {
   }
   counter.known.clear();
   counter.known_by_text.clear();
-}
-
-/// Whether it is text for sure, without decoding what may be megabytes.
-bool starts_as_text(std::string_view trimmed) {
-  if (trimmed.size() <= 4) return false;
-  const char c = trimmed.front();
-  if (c == '&') return trimmed[1] != '#';
-  return !is_digit(c) && std::string_view("+-.,<nN").find(c) == std::string_view::npos;
 }
 
 }  // namespace
@@ -96,21 +82,26 @@ void FieldCounter::weigh(const Reading& reading, const KnownValue* value, std::v
   if (value->month != nullptr) add_weight(*value->month, 1, weighted);
 }
 
-float FieldCounter::rate(const Reading& reading, const KnownValue* value) const {
+Rate FieldCounter::rate(const Reading& reading, const KnownValue* value) const {
   double total = 0;
   if (is_number(reading) && numeric != nullptr && reading.number != 0) {
     total = numeric->kept.threshold() > 1e-20 ? std::abs(reading.number) * numeric->rate() : 1;
   }
   if (value != nullptr && value->feature != nullptr) total += value->feature->rate();
   if (value != nullptr && value->month != nullptr) total += value->month->rate();
-  return static_cast<float>(std::min(total, 1.0));
+  return to_rate(total);
 }
 
-FieldCounter& FieldCounters::of(Path& path) {
-  FieldCounter& counter = counters_[&path];
-  counter.path = &path;
+FieldCounter& FieldCounters::of(Path* field) {
+  if (field == nullptr) return no_field_;
+  Path& path = *field;
+  const auto [entry, added] = counters_.try_emplace(field);
+  FieldCounter& counter = entry->second;
+  if (!added) return counter;
+  // A keyed value is in its key's lane, and all keys of one element share theirs.
+  counter.lane = static_cast<std::uint8_t>((is_key_attribute(path.name) ? path.parent->hash : counters_.size()) % kLanes);
   counter.id = {path.hash, false};
-  counter.is_key = is_key_attribute(path.name);
+  counter.expect = is_key_attribute(path.name) ? FieldCounter::key_spelling : FieldCounter::short_spelling;
   counter.quoting = path.is_attribute() ? Quoting::attribute : Quoting::content;
   return counter;
 }
@@ -121,12 +112,12 @@ FieldCounter& FieldCounters::keyed_counter(const Token& token, const char* text,
   const std::string_view raw_key(text + before.begin, before.end - before.begin);
   const std::string name = keyed_name(token.step->key->name, trim(decode(raw_key, Quoting::attribute, scratch_)));
   const auto found = unkeyed.keyed.find(name);
-  FieldCounter& counter = found != unkeyed.keyed.end() ? *found->second : add_key(unkeyed, *token.step->key, name);
+  FieldCounter& counter = found != unkeyed.keyed.end() ? *found->second : add_key(unkeyed, name);
   if (key != nullptr) key->named = &counter;
   return counter;
 }
 
-FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const Path& key, const std::string& name) {
+FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const std::string& name) {
   // Past this many, features for keys are off everywhere, and the summary will keep only those that rank first.
   if (unkeyed.keyed.size() == 2 * kMostKeyedFields && unkeyed.last_key.empty()) {
     std::vector<std::string_view> names;
@@ -142,23 +133,23 @@ FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const Path& key, con
   if (counter) return *counter;
   counter = std::make_unique<FieldCounter>();
   counter->id = unkeyed.id.with_key(no_room ? "" : name);
+  counter->expect = FieldCounter::short_spelling;
   counter->quoting = unkeyed.quoting;
   counter->unkeyed = &unkeyed;
-  counter->key = &key;
+  
   ++keyed_counters_;
   return *counter;
 }
 
 FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view raw, Spelling spelling,
                                        std::uint64_t times) {
-  const bool surely_text = !counter.few && counter.stats.texts > 0 && starts_as_text(trim(raw));
-  const std::string_view text = surely_text ? raw : trim(decode(raw, counter.quoting, scratch_));
-  const Reading reading = surely_text ? Reading{ValueKind::text} : read_value(text);
+  const std::string_view text = trim(decode(raw, counter.quoting, scratch_));
+  const Reading reading = read_value(text);
   if (reading.kind != ValueKind::blank)
     counter.stats.longest = std::max<std::uint64_t>(counter.stats.longest, raw.size());
   if (is_number(reading) && counter.numeric == nullptr) {
     counter.numeric = &features_.numeric(counter.id);
-    counter.numeric_rate = static_cast<float>(counter.numeric->rate());
+    counter.update_numeric_rate();
   }
 
   KnownValue* value = counter.few ? know(counter, text, reading) : nullptr;
@@ -209,6 +200,7 @@ void FieldCounters::give_up(FieldCounter& counter) {
   features_.overflow(counter.id, !counter.few);
   (counter.few ? counter.stats.values : counter.stats.months).give_up();
   counter.few = false;
+  counter.expect = FieldCounter::date;  // safe with any value, as long as the table has only months
 }
 
 void FieldCounters::flush(const std::function<PathNode&(Path&)>& node_of) {

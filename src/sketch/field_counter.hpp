@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,7 +14,7 @@
 
 namespace statsreduce {
 
-/// A value as it was written, in two words: its bytes if there are at most 16, and else 8 of them and a hash.
+/// A value as it was written, in two words: its bytes if there are at most 16, and else a hash.
 struct Spelling {
   std::uint64_t head = 0;
   std::uint64_t tail = 0;
@@ -28,7 +29,7 @@ class SpellingTable {
   struct Slot {
     Spelling spelling{kEmpty, 0};
     std::uint64_t count = 0;
-    float rate = 0;
+    Rate rate = 0;
     std::uint32_t value = 0;  ///< Which of the counter's known values it spells.
   };
 
@@ -72,33 +73,47 @@ struct KnownValue {
 };
 
 /// One field's running count. The hot loop works on its first members; `FieldCounters` has the slow paths.
-struct FieldCounter {
+struct alignas(64) FieldCounter {
+  /// What the next value is likely to be, and so the one test that the hot loop makes.
+  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, key_spelling, text, number, date };
+
+  Expect expect = nothing;
   bool few = true;
-  bool is_key = false;
+  std::uint8_t lane = 0;
+  float numeric_rate = 0;  ///< A `Rate` for each unit of magnitude.
   SpellingTable table;
-  float numeric_rate = 0;
-  Feature* numeric = nullptr;
-  std::uint64_t least_digits = UINT64_MAX,
-                greatest_digits = 0;              ///< Of two numbers that were counted, in an order-keeping form.
-  Spelling first_date{UINT64_MAX, 0}, last_date;  ///< Of `stats`, byte-swapped so that they compare as numbers.
+  std::uint64_t first_day = UINT64_MAX, last_day = 0;  ///< Of `stats`, as `day_of` gives them.
+
+  /// Of two numbers that were counted, in a form that keeps their order.
+  alignas(64) std::uint64_t least_digits = UINT64_MAX;
+  std::uint64_t greatest_digits = 0;
   FieldStats stats;
+  Feature* numeric = nullptr;
 
   std::vector<KnownValue> known;
   TextMap<std::uint32_t> known_by_text;
   FieldId id;
-  Path* path = nullptr;
+  
   Quoting quoting = Quoting::content;
 
   const FieldCounter* unkeyed = nullptr;  ///< For a keyed field.
-  const Path* key = nullptr;
+  
   TextMap<std::unique_ptr<FieldCounter>> keyed;
   std::unique_ptr<FieldCounter> other_keys;
   std::string last_key;  ///< Once there are too many keys: those that rank after this one can have no room.
 
   /// Adds the weights of one value to its features, and lists those that had none.
   void weigh(const Reading& reading, const KnownValue* value, std::vector<Feature*>& weighted) const;
-  [[nodiscard]] float rate(const Reading& reading, const KnownValue* value) const;
+  [[nodiscard]] Rate rate(const Reading& reading, const KnownValue* value) const;
+  void update_numeric_rate() { numeric_rate = static_cast<float>(numeric->rate() * kCertain); }
 };
+
+/// The first ten bytes of a date as one number, in their order.
+inline std::uint64_t day_of(const char* date) {
+  std::uint64_t month = 0;
+  std::memcpy(&month, date, sizeof month);
+  return (__builtin_bswap64(month) & ~std::uint64_t{0xFF}) | static_cast<std::uint8_t>(date[8] << 4 | (date[9] & 15));
+}
 
 inline void add_weight(Feature& feature, double weight, std::vector<Feature*>& weighted) {
   if (feature.weight == 0 && weight > 0) weighted.push_back(&feature);
@@ -110,7 +125,11 @@ class FieldCounters {
  public:
   explicit FieldCounters(Features& features) : features_(features) {}
 
-  FieldCounter& of(Path& path);
+  /// Fields share these, for a bound on each one's rate.
+  static constexpr std::size_t kLanes = 32;
+
+  /// For no field, a counter that counts nothing.
+  FieldCounter& of(Path* field);
   void count_path() { ++paths_; }
 
   /// The counter for the value of `token`, whose step has a key. The token before it is that key.
@@ -136,10 +155,11 @@ class FieldCounters {
  private:
   KnownValue* know(FieldCounter& counter, std::string_view text, const Reading& reading);
   void give_up(FieldCounter& counter);
-  FieldCounter& add_key(FieldCounter& unkeyed, const Path& key, const std::string& name);
+  FieldCounter& add_key(FieldCounter& unkeyed, const std::string& name);
 
   Features& features_;
   std::unordered_map<Path*, FieldCounter> counters_;
+  FieldCounter no_field_;
   std::size_t paths_ = 0;
   std::size_t keyed_counters_ = 0;
   std::string scratch_;

@@ -63,8 +63,8 @@ struct ValueCounts {
 struct FieldStats {
   NumberRange numbers;
   std::uint64_t texts = 0;
-  std::uint64_t dates = 0;
   std::uint64_t longest = 0;  ///< In bytes, as written.
+  std::uint64_t dates = 0;
   std::uint64_t missing = 0;
   NumberRange comma_numbers;
   std::string first_date, last_date;

@@ -57,7 +57,8 @@ std::uint64_t NodeSampler::patch_at(std::uint64_t offset, std::uint32_t depth) c
 
 /// Gives the unit's elements independent uniform keys, from the least up: the least of m keys above x is
 /// x + (1 - x)(1 - (1 - u)^(1/m)), and it belongs to any element that has none yet.
-void NodeSampler::draw(const Unit& unit, std::uint64_t bits, double least) {
+void NodeSampler::draw(const Unit& unit, std::uint64_t bits) {
+  double least = to_unit_interval(combine(bits, 0));
   std::uint32_t last_place = 0;
   std::unordered_map<std::uint32_t, std::uint32_t> moved;  // a Fisher-Yates shuffle of 0..m-1, stored sparsely
   const auto element_at = [&](std::uint32_t place) {
@@ -80,8 +81,12 @@ void NodeSampler::draw(const Unit& unit, std::uint64_t bits, double least) {
   for (const auto& [element, priority] : chosen_) {
     for (;; ++at.op) {
       if (at.op == tape[at.token].step->ops.size()) {
-        for (at = {at.token + 1, 0}; passed + tape[at.token].nesting.opens <= element; ++at.token)
-          passed += tape[at.token].nesting.opens;
+        const TapeSum before = tape[at.token].sum;
+        const auto holder = std::partition_point(&tape[at.token], &tape[unit.last.token], [&, skipped = element - passed](const Token& token) {
+          return (token.sum - before).elements() <= skipped;
+        });
+        passed += (holder[-1].sum - before).elements();
+        at = {static_cast<std::size_t>(holder - tape.data()), 0};
       }
       if (tape[at.token].step->ops[at.op].kind != Op::open) continue;
       if (passed == element) break;
@@ -113,7 +118,7 @@ void NodeSampler::follow(Watcher& watcher) {
       const std::uint32_t level = std::max(watcher.expected_depth(), watcher.depth);
       const bool inside = watcher.depth > 0;
       std::size_t token = at.token;
-      while (token < tape.size() && tape[token].nesting.lowest >= level &&
+      while (token < tape.size() && std::cmp_greater_equal(tape[token].step->lowest, level) &&
              (!inside || tape[token].step->seen_by == watcher.id))
         ++token;
       if ((at.token = token) == tape.size()) return;

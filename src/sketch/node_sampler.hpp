@@ -19,10 +19,10 @@ class NodeSampler {
   void start(std::uint64_t shard, std::uint64_t offset, std::size_t containers, std::uint64_t root_patch);
 
   /// `bits` is the unit's random stream. The least of its m keys is drawn first, so most units cost one compare.
-  void offer(const Unit& unit, std::uint64_t bits) {
-    const double least = to_unit_interval(combine(bits, 0));
-    if (least * sample_.kept.threshold() < unit.elements && sample_.capacity > 0) draw(unit, bits, least);
+  [[nodiscard]] bool may_draw(std::uint32_t elements, std::uint64_t bits) const {
+    return to_unit_interval(combine(bits, 0)) * sample_.kept.threshold() < elements && sample_.capacity > 0;
   }
+  void draw(const Unit& unit, std::uint64_t bits);
 
   /// The token `at` is a leaf that names `input`, among the children at `depth`.
   void pass_leaf(std::uint64_t input, std::size_t at, std::uint32_t depth);
@@ -58,7 +58,7 @@ class NodeSampler {
     [[nodiscard]] bool done() const { return depth == 0 && expecting == 0 && copying == idle; }
   };
 
-  void draw(const Unit& unit, std::uint64_t bits, double least);
+  
   Watcher watcher(TapePosition at, std::uint32_t depth, std::uint32_t first_depth);
   void follow(Watcher& watcher);
   void apply(Watcher& watcher, const Token& token, const Op& op);

@@ -137,6 +137,22 @@ void Outliner::on_unit(const Unit& unit) {
   consume(unit);
 }
 
+void Outliner::on_rows(std::span<const TapeRow> rows) {
+  std::uint64_t bytes = sketch_.largest_unit;
+  std::uint64_t elements = sketch_.most_elements;
+  for (const TapeRow& row : rows) {
+    bytes = std::max<std::uint64_t>(bytes, row.bytes);
+    elements = std::max<std::uint64_t>(elements, row.elements);
+  }
+  sketch_.largest_unit = bytes;
+  sketch_.most_elements = elements;
+  consume_rows(rows);
+}
+
+void Outliner::consume_rows(std::span<const TapeRow> rows) {
+  for (const TapeRow& row : rows) consume(splitter_.unit_of(row));
+}
+
 void Outliner::on_leaf(std::uint64_t input, std::uint64_t offset) {
   const std::vector<std::string_view> path = names_of(*splitter_.containers().back().path);
   add_leaf(sketch_, input, {shard_, offset, store_contexts(true), {path.begin(), path.end()}, {}});

@@ -22,6 +22,8 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
 
  protected:
   virtual void consume(const Unit& /*unit*/) {}
+  /// Consumes each as a unit, unless a pass can tell more quickly which it needs.
+  virtual void consume_rows(std::span<const TapeRow> rows);
   void on_leaf(std::uint64_t input, std::uint64_t offset) override;
   virtual void on_start(std::uint64_t /*offset*/) {}
   /// The tape has been split, and `bytes` of input were passed.
@@ -57,6 +59,7 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
   std::optional<Cut> read_member(Member& member, const Piece& piece);
   void open(Member& member, const Piece& piece);
   void on_unit(const Unit& unit) final;
+  void on_rows(std::span<const TapeRow> rows) final;
   void flush();
 
   DropRule drop_;

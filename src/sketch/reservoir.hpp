@@ -42,7 +42,9 @@ class Reservoir {
     if (!admits(entry.priority)) return;
     charged_ += entry.charge;
     entries_.push_back(std::move(entry));
-    if (charged_ - charged_ / 5 > allowance) trim(allowance);
+    if (!is_overfull(allowance)) return;
+    trim_roughly(allowance);
+    if (is_overfull(allowance)) trim(allowance);
   }
 
   void merge(Reservoir&& other) {
@@ -53,15 +55,24 @@ class Reservoir {
 
   void trim(std::uint64_t allowance) {
     if (allowance == 0) return raise(std::numeric_limits<double>::infinity());
-    if (charged_ > allowance) raise(first_that_does_not_fit(allowance));
+    if (charged_ <= allowance) return;
+    const double ceiling = trim_roughly(allowance);
+    if (charged_ > allowance) raise(first_that_does_not_fit(allowance, ceiling));
   }
 
   void raise(double threshold) {
-    threshold_ = std::max(threshold_, threshold);
+    threshold_ = threshold = std::max(threshold_, threshold);
     rate_ = std::min(1 / threshold_, kHighestRate);
-    std::erase_if(entries_, [&](const Entry& entry) { return !admits(entry.priority); });
-    charged_ = 0;
-    for (const Entry& entry : entries_) charged_ += entry.charge;
+    std::uint64_t charged = 0;
+    auto kept = entries_.begin();
+    for (auto entry = kept; entry != entries_.end(); ++entry) {  // without a branch on what stays
+      const bool stays = entry->priority > threshold;
+      charged += std::uint64_t{entry->charge} * stays;
+      if (std::is_trivially_copyable_v<Item> || kept != entry) *kept = std::move(*entry);
+      kept += stays;
+    }
+    entries_.erase(kept, entries_.end());
+    charged_ = charged;
     if (entries_.size() < entries_.capacity() / 4) entries_.shrink_to_fit();
   }
 
@@ -72,27 +83,36 @@ class Reservoir {
   }
 
  private:
-  /// A histogram of the priorities' bits finds the bucket where the allowance runs out; only that one is sorted.
-  [[nodiscard]] double first_that_does_not_fit(std::uint64_t allowance) const {
-    constexpr int bucket_bits = 8;
-    std::uint64_t least = UINT64_MAX;
-    std::uint64_t most = 0;
-    for (const Entry& entry : entries_) {
-      least = std::min(least, std::bit_cast<std::uint64_t>(entry.priority));
-      most = std::max(most, std::bit_cast<std::uint64_t>(entry.priority));
-    }
-    const int shift = std::max(0, static_cast<int>(std::bit_width(most - least)) - bucket_bits);
-    const auto bucket_of = [&](const Entry& entry) {
-      return (most - std::bit_cast<std::uint64_t>(entry.priority)) >> shift;
-    };
-    std::array<std::uint64_t, 1 << bucket_bits> charges{};
-    for (const Entry& entry : entries_) charges[bucket_of(entry)] += entry.charge;
-    std::size_t bucket = 0;
-    for (; charges[bucket] <= allowance; ++bucket) allowance -= charges[bucket];
+  [[nodiscard]] bool is_overfull(std::uint64_t allowance) const { return charged_ - charged_ / 5 > allowance; }
 
+  /// Drops only what is clearly too low, by a histogram of the priorities' bits. More than `allowance` must be held.
+  /// Returns a priority that is above that of the first entry that does not fit.
+  double trim_roughly(std::uint64_t allowance) {
+    constexpr int shift = 46;  // 64 buckets for each doubling
+    constexpr std::uint64_t top = 255;
+    while (entries_.size() > 32 && charged_ > allowance) {
+      const double least = threshold_ > 0 ? threshold_ : std::ranges::min_element(entries_, {}, &Entry::priority)->priority;
+      const std::uint64_t base = std::bit_cast<std::uint64_t>(least) >> shift;
+      std::array<std::uint64_t, top + 1> charges{};
+      for (const Entry& entry : entries_)
+        charges[std::min((std::bit_cast<std::uint64_t>(entry.priority) >> shift) - base, top)] += entry.charge;
+      std::uint64_t bucket = top;
+      for (std::uint64_t charged = charges[top]; charged <= allowance;) charged += charges[--bucket];
+      raise(std::bit_cast<double>((base + bucket) << shift));
+      if (bucket < top) return std::bit_cast<double>((base + bucket + 1) << shift);
+    }
+    return std::numeric_limits<double>::infinity();
+  }
+
+  [[nodiscard]] double first_that_does_not_fit(std::uint64_t allowance, double ceiling) const {
     std::vector<std::pair<double, std::uint32_t>> border;
+    border.reserve(64);
     for (const Entry& entry : entries_) {
-      if (bucket_of(entry) == bucket) border.emplace_back(entry.priority, entry.charge);
+      if (entry.priority > ceiling) {
+        allowance -= entry.charge;
+      } else {
+        border.emplace_back(entry.priority, entry.charge);
+      }
     }
     std::ranges::sort(border, std::greater());
     auto first = border.begin();

@@ -12,8 +12,8 @@ namespace statsreduce {
 /// of being kept, by thresholds that may be out of date, and so never too little.
 void walk_and_count(Tokenizer& tokenizer, FieldCounters& counters);
 
-/// Adds the exact weights of the tokens' values to their features, and brings their rates up to date.
-void weigh_values(std::span<const Token> tokens, const char* text, FieldCounters& counters,
+/// Adds the exact weights of the values in some `lanes` to their features, and brings their rates up to date.
+void weigh_values(std::span<const Token> tokens, std::uint32_t lanes, const char* text, FieldCounters& counters,
                   std::vector<Feature*>& weighted);
 
 }  // namespace statsreduce

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,13 +9,17 @@ namespace statsreduce {
 
 struct CharacterCensus {
   std::uint64_t line_feeds = 0;
-  bool non_ascii = false;
+  std::string_view non_ascii;  ///< Valid UTF-8 just if the text is. It leaves out most of the ASCII.
 };
 
 /// One wide pass over `text` from `from`, which must be followed by `kScanPadding` readable bytes. Appends to
 /// `suspects` the offset of each control character, and of each `&` that does not start one of the commonest
-/// references.
-CharacterCensus survey_characters(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects);
+/// references. `scratch` will hold `non_ascii`.
+CharacterCensus survey_characters(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects,
+                                  std::string& scratch);
+
+/// One bit for each of 64 numbers that is below `limit`.
+std::uint64_t find_below(const std::int16_t* numbers, std::int16_t limit);
 
 /// Appends the offset of each `<` and each `/>` in `text`, which must be padded likewise.
 void find_tag_marks(std::string_view text, std::vector<std::uint32_t>& marks);
