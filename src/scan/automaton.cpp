@@ -15,7 +15,7 @@ void append_to_list(Step& step) {
   if (step.mask == 0 || step.from->listed == kMostListed) return;
   ++step.from->listed;
   Step** link = &step.from->first;
-  while (*link != nullptr && *link != &Step::none) link = &(*link)->sibling;
+  while (*link != nullptr) link = &(*link)->sibling;
   *link = &step;
 }
 
@@ -39,7 +39,7 @@ void sweep(Map& map) {
 
 }  // namespace
 
-Step Step::none;
+Step Step::none{.mask = 1};  // a zero byte ends no value
 
 Automaton::Automaton(std::string record_name) : record_name_(std::move(record_name)) {}
 
@@ -98,7 +98,8 @@ void Automaton::reorder() {
   for (auto& [hash, state] : states_) state.first = nullptr, state.listed = 0;
   std::ranges::sort(steps, std::greater(), &Step::hits);
   for (Step* step : steps) {
-    step->sibling = step->then = &Step::none;
+    step->sibling = nullptr;
+    step->then = &Step::none;
     append_to_list(*step);
   }
 }

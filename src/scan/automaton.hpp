@@ -92,19 +92,19 @@ struct Seam {
 struct alignas(64) Step {
   static constexpr std::size_t kWidth = 64;
 
-  /// Ends each list of steps. It matches any text and fits none, which spares the hot loop a test.
+  /// Stands for an empty list of steps. It matches no text, which spares the hot loop a test.
   static Step none;
 
   // The first two cache lines are all that the hot loop reads.
   std::array<std::uint8_t, kWidth> markup{};
   std::uint64_t mask = 0;  ///< One bit for each byte of the markup; 0 if the step is never predicted.
-  Step* sibling = &none;   ///< The next to try.
+  Step* sibling = nullptr;   ///< The next to try.
   Step* then = &none;      ///< A copy of `next->first`, which may lag.
   std::uint64_t hits = 0;
   FieldCounter* counter = nullptr;  ///< The sketch's counter for `field`.
-  Path* key = nullptr;              ///< The attribute that names the value, as `k` does in `<tag k="a" v="b"/>`.
+  State* next = nullptr;
   TapeSum sum;                      ///< Its start tags, and the rates of its paths.
-  std::uint32_t length = UINT32_MAX;
+  std::uint32_t length = 0;
   /// The least depth that it closes down to; 0 if it can force a container.
   std::int16_t lowest = INT16_MAX;
   std::uint8_t next_delimiter = 0;
@@ -112,7 +112,7 @@ struct alignas(64) Step {
 
   Seam seam;
   State* from = nullptr;
-  State* next = nullptr;
+  Path* key = nullptr;  ///< The attribute that names the value, as `k` does in `<tag k="a" v="b"/>`.
   Path* field = nullptr;  ///< The attribute or the leaf that the value before the markup belongs to.
   std::vector<Op> ops;
   std::uint64_t leaf_input = 0;  ///< What a distinguished leaf names.

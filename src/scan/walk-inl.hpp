@@ -55,68 +55,55 @@ HWY_INLINE std::uint64_t find_bytes(const std::uint8_t* bytes, std::uint8_t want
 /// A '<' ends an attribute too: it is an error, found when no step matches.
 class ValueEnds {
  public:
-  static constexpr std::size_t kStretch = 4096;
+  static constexpr std::size_t kStretch = 8192;
 
-  explicit ValueEnds(std::string_view text) : bytes_(reinterpret_cast<const std::uint8_t*>(text.data())), size_(text.size()) {}
-
-  /// Maps the stretch that starts at `at`, or just before.
-  HWY_NOINLINE void map_from(std::size_t at) {
+  /// Maps the stretch that starts at `at`, or just before. Any listed step fits the text after any end in it.
+  HWY_NOINLINE void map_from(const std::uint8_t* text, std::size_t size, std::size_t at) {
     const std::size_t from = at / 64 * 64;
-    const std::size_t end = std::min(from + kStretch, size_);
-    const std::uint8_t* const bytes = bytes_ + from;
-    const std::size_t words = (end - from + 63) / 64;
-    for (std::size_t word = 0; word < words; ++word) {
-      const std::uint64_t tags = find_bytes(bytes + 64 * word, kDelimiters[0]);
-      const std::uint64_t quotes = find_bytes(bytes + 64 * word, kDelimiters[1]);
-      const std::uint64_t apostrophes = find_bytes(bytes + 64 * word, kDelimiters[2]);
+    const std::size_t end = std::clamp(size - std::min(size, Step::kWidth), from, from + kStretch);
+    const std::size_t last = (end - from) / 64;
+    for (std::size_t word = 0; word <= last; ++word) {
+      const std::uint8_t* const bytes = text + from + 64 * word;
+      const std::uint64_t tags = find_bytes(bytes, kDelimiters[0]);
+      const std::uint64_t quotes = find_bytes(bytes, kDelimiters[1]);
+      const std::uint64_t apostrophes = find_bytes(bytes, kDelimiters[2]);
       words_[word] = tags;
       words_[kWords + word] = tags | quotes;
       words_[2 * kWords + word] = tags | apostrophes;
     }
-    for (std::size_t map = 0; map < kDelimiters.size(); ++map) words_[map * kWords + words] = 0;
-    first_byte_ = from / 8;
+    for (std::size_t map = 0; map < kDelimiters.size(); ++map) {
+      words_[map * kWords + last] &= (std::uint64_t{1} << end % 64) - 1;
+      std::fill_n(&words_[map * kWords + last + 1], 2, 0);
+      starts_[map] = 8 * map * kWords - from / 8;
+    }
     end_ = end;
   }
 
-  /// Searches may start up to here.
+  /// Searches may start up to a step's width past here.
   [[nodiscard]] std::size_t end() const { return end_; }
 
-  /// At or past the text's size if the value does not end.
-  [[nodiscard]] HWY_INLINE std::size_t find(std::size_t at, std::size_t delimiter) const {
-    const std::uint64_t ends = bits_from(at, delimiter);
-    return HWY_LIKELY(ends != 0) ? at + static_cast<std::size_t>(std::countr_zero(ends)) : find_far(at, delimiter);
+  /// Moves `at` to the end of its value. False if that is not in the stretch.
+  [[nodiscard]] HWY_INLINE bool find(const std::uint8_t* text, std::size_t& at, std::size_t delimiter) const {
+    const std::size_t start = starts_[delimiter];
+    std::uint64_t ends = bits_at(start + at / 8) >> at % 8;
+    while (HWY_UNLIKELY(ends == 0)) {
+      fetch_ahead(text + at);
+      if ((at = at / 8 * 8 + 64) >= end_) return false;
+      ends = bits_at(start + at / 8);
+    }
+    at += static_cast<std::size_t>(std::countr_zero(ends));
+    return true;
   }
 
  private:
-  static constexpr std::size_t kWords = 128;  ///< For each bitmap.
+  static constexpr std::size_t kWords = kStretch / 64 + 3;  ///< For each bitmap.
 
-  /// At least 57 of them.
-  [[nodiscard]] HWY_INLINE std::uint64_t bits_from(std::size_t at, std::size_t delimiter) const {
-    return word_at(reinterpret_cast<const char*>(&words_[delimiter * kWords]) + (at / 8 - first_byte_)) >> at % 8;
+  [[nodiscard]] HWY_INLINE std::uint64_t bits_at(std::size_t byte) const {
+    return word_at(reinterpret_cast<const char*>(words_.data()) + byte);
   }
 
-  [[nodiscard]] HWY_INLINE std::size_t find_far(std::size_t at, std::size_t delimiter) const {
-    for (at = at / 8 * 8 + 64; at < end_; at += 64) {
-      fetch_ahead(bytes_ + at - 64);
-      if (const std::uint64_t ends = bits_from(at, delimiter); ends != 0)
-        return at + static_cast<std::size_t>(std::countr_zero(ends));
-    }
-    return find_unmapped(kDelimiters[delimiter]);
-  }
-
-  [[nodiscard]] HWY_NOINLINE std::size_t find_unmapped(std::uint8_t delimiter) const {
-    for (std::size_t at = end_; at < size_; at += 64) {
-      fetch_ahead(bytes_ + at);
-      if (const std::uint64_t ends = find_bytes(bytes_ + at, '<') | find_bytes(bytes_ + at, delimiter); ends != 0)
-        return at + static_cast<std::size_t>(std::countr_zero(ends));
-    }
-    return size_;
-  }
-
-  const std::uint8_t* bytes_;
-  std::size_t size_;
-  std::size_t first_byte_ = 0;
   std::size_t end_ = 0;
+  std::array<std::size_t, kDelimiters.size()> starts_{};  ///< Where the bit of offset 0 would be, in bytes modulo 2^64.
   std::array<std::uint64_t, kDelimiters.size() * kWords> words_;  // `map_from` writes what is read
 };
 
@@ -130,74 +117,115 @@ HWY_INLINE bool matches(const Step& step, const std::uint8_t* text) {
   return (different & step.mask) == 0;
 }
 
-HWY_INLINE Step* first_match(Step* step, const std::uint8_t* text) {
-  while (HWY_UNLIKELY(!matches(*step, text))) step = step->sibling;
-  return step;
-}
-
-/// All that the hot loop leaves out: a step that was not predicted, and the end of a stretch or of the text.
-/// `token` comes with the loop's guess, and leaves with the step and the end of its value, or false if there is none.
-HWY_NOINLINE inline bool recover(Tokenizer& tokenizer, ValueEnds& ends, Step& previous, Token& token) {
-  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(tokenizer.text.data());
-  const auto fits = [&] { return std::size_t{token.end} + token.step->length <= tokenizer.text.size(); };
-  if (!fits()) {
-    if (token.end >= tokenizer.text.size()) return false;
-    State& from = *previous.next;
-    if (tokenizer.is_outside(from) && !tokenizer.may_open_root) return false;
-    const std::uint32_t guessed_end = token.end;
-    if (!from.in_tag() && !tokenizer.skip_opaque(token.end)) return false;
-    if (from.first != nullptr && (std::exchange(previous.then, from.first) != from.first || token.end != guessed_end))
-      token.step = first_match(from.first, bytes + token.end);
-    if (!fits() && (token.step = tokenizer.resolve(from, token.end)) == nullptr) return false;
-  }
-  if (const std::size_t next = token.end + token.step->length; next > ends.end()) {
-    ends.map_from(next);
-    tokenizer.make_room(ValueEnds::kStretch / 2);
+/// Moves along a list to the step that matches. False if there is none.
+HWY_INLINE bool find_match(Step*& step, const std::uint8_t* text) {
+  while (HWY_UNLIKELY(!matches(*step, text))) {
+    if ((step = step->sibling) == nullptr) return false;
   }
   return true;
 }
 
+/// The last token that was taken, in few enough words to stay in registers.
+struct Cursor {
+  Step* step;
+  Token* next;  ///< Its place is just before.
+  std::size_t begin, end;
+  TapeSum sum;
+};
+
 /// For each value: a look at a bitmap to find its end, and one compare to confirm the markup after it.
-/// `observe(token, step, value)` gives the value's rate.
-template <class Observe>
-HWY_INLINE void walk_tokens(Tokenizer& tokenizer, Observe observe) {
-  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(tokenizer.text.data());
-  std::size_t at = tokenizer.at;
-  if (at >= tokenizer.text.size()) return;
-  ValueEnds ends(tokenizer.text);
-  ends.map_from(at);
-  tokenizer.make_room(ValueEnds::kStretch / 2);
-  Step* previous = &tokenizer.entry();
-  Token* token = tokenizer.tape.data() + tokenizer.count;
-  std::int16_t* lowest = tokenizer.lowest.data() + tokenizer.count;
-  TapeSum sum = tokenizer.sum;
-  for (;; ++token) {
-    std::size_t end = ends.find(at, previous->next_delimiter);
-    Step* step = first_match(previous->then, bytes + end);
-    if (HWY_UNLIKELY(end + step->length > ends.end())) {
-      tokenizer.count = static_cast<std::size_t>(token - tokenizer.tape.data());
-      Token guess{step, 0, static_cast<std::uint32_t>(end), {}};
-      if (!recover(tokenizer, ends, *previous, guess)) break;
-      step = guess.step, end = guess.end;
-      token = tokenizer.tape.data() + tokenizer.count;
-      lowest = tokenizer.lowest.data() + tokenizer.count;
+class Walk {
+ public:
+  explicit Walk(Tokenizer& tokenizer)
+      : bytes_(reinterpret_cast<const std::uint8_t*>(tokenizer.text.data())), tokenizer_(tokenizer) {}
+
+  /// `take_all(cursor)` takes tokens while they are predicted. `take_one(cursor)` completes one that was not.
+  template <class TakeAll, class TakeOne>
+  HWY_INLINE void run(TakeAll take_all, TakeOne take_one) {
+    if (tokenizer_.at >= tokenizer_.text.size()) return;
+    Cursor cursor{&tokenizer_.entry(), tokenizer_.tape.data() + tokenizer_.count, tokenizer_.at, tokenizer_.at, tokenizer_.sum};
+    for (start_stretch(cursor);;) {
+      take_all(cursor);
+      if (!take_unpredicted(cursor)) break;
+      take_one(cursor);
+      if (cursor.end + cursor.step->length > ends_.end()) start_stretch(cursor);
     }
-    const std::size_t begin = std::exchange(at, end + step->length);
-    previous = step;
-    fetch_ahead(bytes + end);
-    ++step->hits;
-    *lowest++ = step->lowest;
-    token->step = step;
-    token->begin = static_cast<std::uint32_t>(begin);
-    token->end = static_cast<std::uint32_t>(end);
-    sum += step->sum;
-    sum += {0, observe(*token, *step, std::string_view(reinterpret_cast<const char*>(bytes) + begin, end - begin))};
-    token->sum = sum;
+    tokenizer_.at = static_cast<std::uint32_t>(cursor.end + cursor.step->length);
+    tokenizer_.state = cursor.step->next;
+    tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.tape.data());
+    tokenizer_.sum = cursor.sum;
   }
-  tokenizer.at = static_cast<std::uint32_t>(at);
-  tokenizer.state = previous->next;
-  tokenizer.sum = sum;
-}
+
+  /// Takes the next token, if it is in the stretch and its step is listed. `complete` must follow.
+  HWY_INLINE bool take_predicted(Cursor& cursor) {
+    const std::uint8_t* const bytes = bytes_;
+    const std::size_t begin = cursor.end + cursor.step->length;
+    std::size_t end = begin;
+    Step* step = cursor.step->then;
+    if (HWY_UNLIKELY(!ends_.find(bytes, end, cursor.step->next_delimiter) || !find_match(step, bytes + end))) return false;
+    fetch_ahead(bytes + end);
+    take(cursor, *step, begin, end);
+    return true;
+  }
+
+  /// `rate` is that of the token's value.
+  static HWY_INLINE void complete(Cursor& cursor, Rate rate) { cursor.next[-1].sum = cursor.sum += {0, rate}; }
+
+  [[nodiscard]] HWY_INLINE std::string_view value(const Cursor& cursor) const {
+    return {reinterpret_cast<const char*>(bytes_) + cursor.begin, cursor.end - cursor.begin};
+  }
+
+ private:
+  HWY_INLINE void take(Cursor& cursor, Step& step, std::size_t begin, std::size_t end) {
+    ++step.hits;
+    *lowest_++ = step.lowest;
+    cursor.next->step = &step;
+    cursor.next->begin = static_cast<std::uint32_t>(begin);
+    cursor.next->end = static_cast<std::uint32_t>(end);
+    cursor = {&step, cursor.next + 1, begin, end, cursor.sum += step.sum};
+  }
+
+  void start_stretch(Cursor& cursor) {
+    ends_.map_from(bytes_, tokenizer_.text.size(), cursor.end + cursor.step->length);
+    tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.tape.data());
+    tokenizer_.make_room(ValueEnds::kStretch / 2);
+    cursor.next = tokenizer_.tape.data() + tokenizer_.count;
+    lowest_ = tokenizer_.lowest.data() + tokenizer_.count;
+  }
+
+  /// At or past the text's size if the value does not end.
+  [[nodiscard]] std::size_t find_end(std::size_t begin, std::size_t delimiter) const {
+    std::size_t at = begin;
+    if (ends_.find(bytes_, at, delimiter)) return at;
+    const std::size_t size = tokenizer_.text.size();
+    for (at = std::max(begin, ends_.end()); at < size; at += 64) {
+      fetch_ahead(bytes_ + at);
+      if (const std::uint64_t ends = find_bytes(bytes_ + at, '<') | find_bytes(bytes_ + at, kDelimiters[delimiter]); ends != 0)
+        return at + static_cast<std::size_t>(std::countr_zero(ends));
+    }
+    return size;
+  }
+
+  /// Takes a token that leaves the stretch, holds CDATA or a comment, or has a step that is not listed.
+  bool take_unpredicted(Cursor& cursor) {
+    const std::size_t size = tokenizer_.text.size();
+    State& from = *cursor.step->next;
+    const std::size_t begin = cursor.end + cursor.step->length;
+    auto end = static_cast<std::uint32_t>(find_end(begin, from.delimiter));
+    if (end >= size || (tokenizer_.is_outside(from) && !tokenizer_.may_open_root)) return false;
+    if (!from.in_tag() && !tokenizer_.skip_opaque(end)) return false;
+    Step* step = cursor.step->then = from.first != nullptr ? from.first : &Step::none;
+    const bool listed = find_match(step, bytes_ + end) && end + step->length <= size;
+    if (!listed && (step = tokenizer_.resolve(from, end)) == nullptr) return false;
+    take(cursor, *step, begin, end);
+    return true;
+  }
+
+  const std::uint8_t* bytes_;
+  std::int16_t* lowest_ = nullptr;
+  ValueEnds ends_;
+  Tokenizer& tokenizer_;
+};
 
 }  // namespace statsreduce::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

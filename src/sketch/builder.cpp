@@ -34,8 +34,8 @@ void SketchBuilder::prepare(Step& step) {
     op.path->feature = &features_.path(op.path->hash);
     counters_.count_path();
   }
-  step.counter = &counters_.of(step.field);
-  step.lane = step.key != nullptr ? counters_.of(step.key).lane : step.counter->lane;
+  step.counter = &counters_.of(step);
+  step.lane = step.counter->lane;
   update_rate(step);
 }
 

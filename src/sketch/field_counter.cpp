@@ -47,10 +47,10 @@ void clear_known(FieldCounter& counter) {
 }  // namespace
 
 SpellingTable::Slot& SpellingTable::place(const Slot& slot) {
-  std::size_t at = home(slot.spelling);
-  if (slots_[at].spelling.head != kEmpty) ++displaced_;
-  while (slots_[at].spelling.head != kEmpty) at = (at + 1) & (slots_.size() - 1);
-  return slots_[at] = slot;
+  Slot* at = home(slot.spelling);
+  if (at->spelling.head != kEmpty) ++displaced_;
+  while (at->spelling.head != kEmpty) at = next(at);
+  return *at = slot;
 }
 
 void SpellingTable::resize(std::size_t slots) {
@@ -92,29 +92,36 @@ Rate FieldCounter::rate(const Reading& reading, const KnownValue* value) const {
   return to_rate(total);
 }
 
-FieldCounter& FieldCounters::of(Path* field) {
-  if (field == nullptr) return no_field_;
-  Path& path = *field;
-  const auto [entry, added] = counters_.try_emplace(field);
+FieldCounter& FieldCounters::of(Path& field) {
+  const auto [entry, added] = counters_.try_emplace(&field);
   FieldCounter& counter = entry->second;
   if (!added) return counter;
-  // A keyed value is in its key's lane, and all keys of one element share theirs.
-  counter.lane = static_cast<std::uint8_t>((is_key_attribute(path.name) ? path.parent->hash : counters_.size()) % kLanes);
-  counter.id = {path.hash, false};
-  counter.expect = is_key_attribute(path.name) ? FieldCounter::key_spelling : FieldCounter::short_spelling;
-  counter.quoting = path.is_attribute() ? Quoting::attribute : Quoting::content;
+  counter.expect = FieldCounter::short_spelling;
+  counter.lane = static_cast<std::uint8_t>(counters_.size() % kLanes);
+  counter.id = {field.hash, false};
+  counter.quoting = field.is_attribute() ? Quoting::attribute : Quoting::content;
   return counter;
 }
 
-FieldCounter& FieldCounters::keyed_counter(const Token& token, const char* text, KnownValue* key) {
-  FieldCounter& unkeyed = *token.step->counter;
-  const Token& before = *(&token - 1);
-  const std::string_view raw_key(text + before.begin, before.end - before.begin);
-  const std::string name = keyed_name(token.step->key->name, trim(decode(raw_key, Quoting::attribute, scratch_)));
+FieldCounter& FieldCounters::of(const Step& step) {
+  if (step.field == nullptr) return no_field_;
+  FieldCounter& unkeyed = of(*step.field);
+  if (step.key == nullptr) return unkeyed;
+  FieldCounter& keys = unkeyed.by_key_attribute[step.key];
+  keys.expect = FieldCounter::by_key;
+  keys.lane = unkeyed.lane;
+  return keys;
+}
+
+FieldCounter& FieldCounters::keyed_counter(const Step& step, std::string_view raw_key, Spelling spelling) {
+  FieldCounter& unkeyed = of(*step.field);
+  const std::string name = keyed_name(step.key->name, trim(decode(raw_key, Quoting::attribute, scratch_)));
   const auto found = unkeyed.keyed.find(name);
   FieldCounter& counter = found != unkeyed.keyed.end() ? *found->second : add_key(unkeyed, name);
-  if (key != nullptr) key->named = &counter;
-  return counter;
+  FieldCounter& keys = *step.counter;
+  if (keys.named.size() == 2 * kMostKeyedFields) keys.table = {}, keys.named.clear();
+  keys.table.insert({spelling, 0, 0, static_cast<std::uint32_t>(keys.named.size())});
+  return *keys.named.emplace_back(&counter);
 }
 
 FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const std::string& name) {
@@ -135,7 +142,7 @@ FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const std::string& n
   counter->id = unkeyed.id.with_key(no_room ? "" : name);
   counter->expect = FieldCounter::short_spelling;
   counter->quoting = unkeyed.quoting;
-  counter->unkeyed = &unkeyed;
+  
   
   ++keyed_counters_;
   return *counter;
@@ -150,6 +157,7 @@ FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view r
   if (is_number(reading) && counter.numeric == nullptr) {
     counter.numeric = &features_.numeric(counter.id);
     counter.update_numeric_rate();
+    (counter.digit_rates = std::make_unique<std::array<Rate, 256>>())->fill(kCertain);
   }
 
   KnownValue* value = counter.few ? know(counter, text, reading) : nullptr;

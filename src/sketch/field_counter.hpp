@@ -36,11 +36,10 @@ class SpellingTable {
   SpellingTable() { resize(4); }
 
   [[nodiscard]] Slot* find(Spelling spelling) {
-    for (std::size_t at = home(spelling);; at = (at + 1) & (slots_.size() - 1)) {
-      Slot& slot = slots_[at];
-      if (((slot.spelling.head ^ spelling.head) | (slot.spelling.tail ^ spelling.tail)) == 0) [[likely]]
-        return &slot;
-      if (slot.spelling.head == kEmpty) return nullptr;
+    for (Slot* slot = home(spelling);; slot = next(slot)) {
+      if (slot->spelling.head == spelling.head && slot->spelling.tail == spelling.tail) [[likely]]
+        return slot;
+      if (slot->spelling.head == kEmpty) return nullptr;
     }
   }
 
@@ -49,9 +48,10 @@ class SpellingTable {
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
 
  private:
-  [[nodiscard]] std::size_t home(Spelling spelling) const {
-    return ((spelling.head + std::rotl(spelling.tail, 29)) * multiplier_) >> shift_;
+  [[nodiscard]] Slot* home(Spelling spelling) {
+    return &slots_[((spelling.head + std::rotl(spelling.tail, 29)) * multiplier_) >> shift_];
   }
+  [[nodiscard]] Slot* next(Slot* slot) { return slot == &slots_.back() ? slots_.data() : slot + 1; }
   void resize(std::size_t slots);
   Slot& place(const Slot& slot);
 
@@ -69,13 +69,13 @@ struct KnownValue {
   Feature* feature = nullptr;
   Feature* month = nullptr;
   std::uint64_t count = 0;        ///< Beside the counts of its spellings.
-  FieldCounter* named = nullptr;  ///< For a key, the field that it last named.
+  
 };
 
 /// One field's running count. The hot loop works on its first members; `FieldCounters` has the slow paths.
 struct alignas(64) FieldCounter {
   /// What the next value is likely to be, and so the one test that the hot loop makes.
-  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, key_spelling, text, number, date };
+  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, by_key, text, number, date };
 
   Expect expect = nothing;
   bool few = true;
@@ -84,9 +84,11 @@ struct alignas(64) FieldCounter {
   SpellingTable table;
   std::uint64_t first_day = UINT64_MAX, last_day = 0;  ///< Of `stats`, as `day_of` gives them.
 
-  /// Of two numbers that were counted, in a form that keeps their order.
+  /// Of two numbers that were counted, as `digits_of` gives them.
   alignas(64) std::uint64_t least_digits = UINT64_MAX;
   std::uint64_t greatest_digits = 0;
+  /// By the top byte of a number's digits: a bound on its rate, which like a slot's may be out of date.
+  std::unique_ptr<std::array<Rate, 256>> digit_rates;
   FieldStats stats;
   Feature* numeric = nullptr;
 
@@ -96,7 +98,9 @@ struct alignas(64) FieldCounter {
   
   Quoting quoting = Quoting::content;
 
-  const FieldCounter* unkeyed = nullptr;  ///< For a keyed field.
+  /// A counter that expects `by_key` counts nothing: its table leads from a key's spelling to one of these.
+  std::vector<FieldCounter*> named;
+  std::map<const Path*, FieldCounter> by_key_attribute;
   
   TextMap<std::unique_ptr<FieldCounter>> keyed;
   std::unique_ptr<FieldCounter> other_keys;
@@ -128,12 +132,12 @@ class FieldCounters {
   /// Fields share these, for a bound on each one's rate.
   static constexpr std::size_t kLanes = 32;
 
-  /// For no field, a counter that counts nothing.
-  FieldCounter& of(Path* field);
+  /// The counter for the value before a step.
+  FieldCounter& of(const Step& step);
   void count_path() { ++paths_; }
 
-  /// The counter for the value of `token`, whose step has a key. The token before it is that key.
-  FieldCounter& keyed_counter(const Token& token, const char* text, KnownValue* key);
+  /// The counter for a value whose step has a key, and whose key's spelling is not yet in the table.
+  FieldCounter& keyed_counter(const Step& step, std::string_view raw_key, Spelling spelling);
 
   struct Seen {
     Reading reading;
@@ -153,6 +157,7 @@ class FieldCounters {
   [[nodiscard]] bool is_full() const { return keyed_counters_ > 8 * kMostKeyedFields; }
 
  private:
+  FieldCounter& of(Path& field);
   KnownValue* know(FieldCounter& counter, std::string_view text, const Reading& reading);
   void give_up(FieldCounter& counter);
   FieldCounter& add_key(FieldCounter& unkeyed, const std::string& name);

@@ -28,17 +28,21 @@ HWY_INLINE std::uint64_t word_of(std::string_view value, std::size_t index) {
   return word_at(value.data() + 8 * index) & word_at(kPrefixMasks.data() + 32 + 8 * index - value.size());
 }
 
-HWY_NOINLINE std::uint64_t hash_long(std::string_view value) { return XXH3_64bits(value.data(), value.size()); }
+HWY_INLINE Spelling short_spelling_of(std::string_view value) { return {word_of(value, 0), word_of(value, 1)}; }
 
-/// Bytes 17 to 32 are mixed in without a branch, and change nothing if they are not there.
-HWY_INLINE Spelling spelling_of(std::string_view value) {
-  if (HWY_UNLIKELY(value.size() > 32)) return {word_at(value.data()), hash_long(value)};
+/// For at most 32 bytes. Those past 16 are mixed in without a branch, and change nothing if they are not there.
+HWY_INLINE Spelling long_spelling_of(std::string_view value) {
   constexpr std::uint64_t first = 0xc2b2ae3d27d4ebff;  // neither is UTF-8, so no factor is 0
   constexpr std::uint64_t second = 0x9e3779b97f4a7cff;
   const __uint128_t mixed = __uint128_t{word_of(value, 2) ^ first} * (word_of(value, 3) ^ second);
   constexpr __uint128_t unmixed = __uint128_t{first} * second;
   return {word_of(value, 0) + static_cast<std::uint64_t>(mixed) - static_cast<std::uint64_t>(unmixed),
           word_of(value, 1) + static_cast<std::uint64_t>(mixed >> 64) - static_cast<std::uint64_t>(unmixed >> 64)};
+}
+
+HWY_INLINE Spelling spelling_of(std::string_view value) {
+  if (value.size() <= 32) return long_spelling_of(value);
+  return {word_at(value.data()), XXH3_64bits(value.data(), value.size())};
 }
 
 /// First bytes that no blank, number, date or missing value has, however it is spelt.
@@ -71,29 +75,32 @@ HWY_INLINE std::uint64_t value_of_eight_digits(std::uint64_t pairs) {
   return (((pairs * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF) * (1 + (10000ULL << 32))) >> 32;
 }
 
-/// One bit for each of 16 bytes that is no digit, and all bits after them.
+/// One bit for each of 15 bytes that is no digit, and all bits after them.
 HWY_INLINE std::uint64_t non_digits(const char* value) {
-  const hn::Full128<std::uint8_t> d;
-  const auto digits = hn::Sub(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(value)), hn::Set(d, '0'));
-  return ~bits_of(d, hn::Eq(hn::Min(digits, hn::Set(d, 9)), digits));
+  const hn::Full128<std::int8_t> d;
+  const auto shifted = hn::Add(hn::LoadU(d, reinterpret_cast<const std::int8_t*>(value)), hn::Set(d, 128 - '0'));
+  return bits_of(d, hn::Gt(shifted, hn::Set(d, -128 + 9))) | ~std::uint64_t{0x7FFF};
 }
 
-/// The place of the point, or `length` if there is none. Above 16 unless the value is up to 16 digits and one point.
-HWY_INLINE std::size_t point_of_plain_number(const char* value, std::size_t length) {
-  if (HWY_UNLIKELY(length - 1 >= 16)) return SIZE_MAX;
-  const std::uint64_t others = non_digits(value);
-  // The value's delimiter is no digit, so each search ends at `length` at the latest.
+constexpr std::size_t kNoPoint = SIZE_MAX;
+
+/// The place of the point, or the length if there is none; `kNoPoint` unless the value is only digits, at most 15, and
+/// one point. It may lack digits.
+HWY_INLINE std::size_t point_of_plain_number(std::string_view value) {
+  // The value's delimiter is no digit, so each search ends at its end at the latest.
+  const std::uint64_t others = non_digits(value.data());
   const auto point = static_cast<std::size_t>(std::countr_zero(others));
-  if (point == length) return point;
-  const auto next = static_cast<std::size_t>(std::countr_zero(others & (others - 1)));
-  return next == length && value[point] == '.' && length > 1 ? point : SIZE_MAX;
+  if (point == value.size()) return point;
+  if (HWY_UNLIKELY(static_cast<std::size_t>(std::countr_zero(others & (others - 1))) != value.size())) return kNoPoint;
+  return HWY_LIKELY(value[point] == '.') ? point : kNoPoint;
 }
 
 /// Without a branch on the number of digits. Both parts of the division are exact, so the result is rounded as
 /// `from_chars` rounds it.
-HWY_INLINE double value_of_plain_number(const char* value, std::size_t length, std::size_t point) {
+HWY_INLINE double value_of_plain_number(std::string_view value, std::size_t point) {
+  const std::size_t length = value.size();
   const hn::Full128<std::uint8_t> d;
-  const auto digits = hn::Sub(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(value)), hn::Set(d, '0'));
+  const auto digits = hn::Sub(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(value.data())), hn::Set(d, '0'));
   const hn::Full128<std::uint16_t> d16;
   const auto aligned =
       hn::BitCast(d16, hn::TableLookupBytesOr0(digits, hn::LoadU(d, kDigitShuffles[length][point].data())));
@@ -104,22 +111,21 @@ HWY_INLINE double value_of_plain_number(const char* value, std::size_t length, s
   return static_cast<double>(static_cast<std::int64_t>(whole)) / kDivisors[length - point];
 }
 
-/// By the number of digits before the point, and the first of them: a number that is above all such.
+/// Numbers that start with 1 to 9 are in the order of their digits before the point, and then of their text. The top
+/// byte has that count and the first digit.
+HWY_INLINE std::uint64_t digits_of(std::string_view value, std::size_t point) {
+  return __builtin_bswap64(word_of(value, 0) - '0') | point << 60;
+}
+
+/// By that top byte: a number that is above all such.
 constexpr auto kCeilings = [] {
-  std::array<std::array<float, 16>, 17> ceilings{};
+  std::array<double, 256> ceilings{};
   double power = 1;
-  for (std::size_t digits = 1; digits <= 16; ++digits, power *= 10) {
-    for (std::size_t first = 1; first <= 9; ++first)
-      ceilings[digits][first] = static_cast<float>(power * static_cast<double>(first + 1));
+  for (std::size_t digits = 1; digits < 16; ++digits, power *= 10) {
+    for (std::size_t first = 1; first <= 9; ++first) ceilings[16 * digits + first] = power * static_cast<double>(first + 1);
   }
   return ceilings;
 }();
-
-/// The last key that was a known value, so that the value after it finds its field without a second look-up.
-struct LastKey {
-  const char* end = nullptr;  ///< Of the key's markup.
-  KnownValue* value = nullptr;
-};
 
 // The quick tests. Each tells `use` what the value is, or gives `kUnplaced`. `raw` is the value as written, and `value`
 // may lack the white space or the CDATA marks around it.
@@ -130,26 +136,24 @@ HWY_INLINE Rate try_spelling(FieldCounter& counter, Spelling spelling, const Use
   return HWY_LIKELY(slot != nullptr) ? use.known(counter, *slot) : kUnplaced;
 }
 
-template <class Use>
-HWY_INLINE Rate try_date(FieldCounter& counter, const char* value, std::string_view raw, const Use& use) {
-  SpellingTable::Slot* month = counter.table.find({word_at(value), 0});
-  if (HWY_UNLIKELY(month == nullptr || !is_digit(value[8]) || !is_digit(value[9]))) return kUnplaced;
-  return use.date(counter, *month, day_of(value), raw);
+/// The month of what may be a date.
+HWY_INLINE SpellingTable::Slot* find_month(FieldCounter& counter, const char* value) {
+  return HWY_LIKELY(is_digit(value[8]) && is_digit(value[9])) ? counter.table.find({word_at(value), 0}) : nullptr;
 }
 
 template <class Use>
 HWY_INLINE Rate try_number(FieldCounter& counter, std::string_view value, std::string_view raw, const Use& use) {
-  if constexpr (Use::kTimes > 0) {
-    if (HWY_LIKELY(*value.data() > '0')) {
-      const std::size_t point = point_of_plain_number(value.data(), value.size());
-      if (HWY_UNLIKELY(point > 16)) return kUnplaced;
-      if (HWY_LIKELY(use.is_within_range(counter, value, point))) return use.bounded(counter, value[0], point, raw);
-    }
+  if (HWY_LIKELY(static_cast<unsigned char>(*value.data() - '1') < 9)) {
+    const std::size_t point = point_of_plain_number(value);
+    if (HWY_UNLIKELY(point == kNoPoint)) return kUnplaced;
+    if (const Rate rate = use.digits(counter, digits_of(value, point), raw); HWY_LIKELY(rate != kUnplaced)) return rate;
+    return use.number(counter, value_of_plain_number(value, point), raw);
   }
   const std::size_t sign = *value.data() == '-' ? 1 : 0;
-  const std::size_t point = point_of_plain_number(value.data() + sign, value.size() - sign);
-  if (HWY_UNLIKELY(point > 16)) return kUnplaced;
-  const double magnitude = value_of_plain_number(value.data() + sign, value.size() - sign, point);
+  value = {value.data() + sign, value.size() - sign};
+  const std::size_t point = point_of_plain_number(value);
+  if (HWY_UNLIKELY(point == kNoPoint || point == 0)) return kUnplaced;
+  const double magnitude = value_of_plain_number(value, point);
   return use.number(counter, sign != 0 ? 0 - magnitude : magnitude, raw);
 }
 
@@ -166,7 +170,7 @@ HWY_INLINE bool is_surely_text(std::string_view value, bool in_cdata) {
 
 /// Tries all the quick tests for a field that has many values, and expects more of what it finds.
 template <class Use>
-HWY_INLINE Rate try_each(FieldCounter& counter, std::string_view raw, const Use& use) {
+HWY_INLINE Rate try_each(FieldCounters& counters, FieldCounter& counter, std::string_view raw, const Use& use) {
   std::string_view value = trim(raw);
   const bool in_cdata = value.starts_with("<![CDATA[") && value.ends_with("]]>");
   if (in_cdata) value = trim(value.substr(9, value.size() - 12));
@@ -175,63 +179,70 @@ HWY_INLINE Rate try_each(FieldCounter& counter, std::string_view raw, const Use&
     counter.expect = FieldCounter::text;
     return use.text(counter, raw);
   }
-  const Rate rate = counter.numeric != nullptr ? try_number(counter, value, raw, use) : kUnplaced;
-  counter.expect = rate != kUnplaced ? FieldCounter::number : FieldCounter::date;
-  return rate != kUnplaced ? rate : try_date(counter, value.data(), raw, use);
+  if (SpellingTable::Slot* month = find_month(counter, value.data())) {
+    counter.expect = FieldCounter::date;
+    if (!use.is_between_days(counter, value.data())) counters.see_date(counter, raw);
+    return use.date(counter, *month, raw);
+  }
+  if (counter.numeric == nullptr) return kUnplaced;
+  counter.expect = FieldCounter::number;
+  return try_number(counter, value, raw, use);
 }
 
-template <class Use>
-HWY_NOINLINE Rate classify_unexpected(FieldCounter& counter, std::string_view raw, const Use& use) {
-  const Spelling spelling = counter.few ? spelling_of(raw) : Spelling{};
-  if (counter.expect == FieldCounter::short_spelling && raw.size() > 16) counter.expect = FieldCounter::long_spelling;
-  const Rate rate = counter.few ? try_spelling(counter, spelling, use) : try_each(counter, raw, use);
-  return rate != kUnplaced ? rate : use.seen(counter, use.counters.see(counter, raw, spelling, Use::kTimes));
+/// The value before a keyed one, which is its key.
+HWY_INLINE std::string_view key_before(const Token& token, std::string_view raw) {
+  const Token& key = *(&token - 1);
+  return {raw.data() - (token.begin - key.begin), key.end - key.begin};
 }
 
-/// Finds a token's counter, and tells `use` what its value is, by the one test that the field's last values passed.
+/// Tells `use` what a value is, by the one test that its field's last values passed.
+template <FieldCounter::Expect Expected, class Use>
+HWY_INLINE Rate classify_as(FieldCounter& counter, std::string_view raw, const Use& use) {
+  if constexpr (Expected == FieldCounter::short_spelling) {
+    return HWY_LIKELY(raw.size() <= 16) ? try_spelling(counter, short_spelling_of(raw), use) : kUnplaced;
+  } else if constexpr (Expected == FieldCounter::long_spelling) {
+    return HWY_LIKELY(raw.size() <= 32) ? try_spelling(counter, long_spelling_of(raw), use) : kUnplaced;
+  } else if constexpr (Expected == FieldCounter::text) {
+    return HWY_LIKELY(kStartsText[static_cast<unsigned char>(*raw.data())]) ? use.text(counter, raw) : kUnplaced;
+  } else if constexpr (Expected == FieldCounter::number) {
+    return try_number(counter, raw, raw, use);
+  } else if constexpr (Expected == FieldCounter::date) {
+    SpellingTable::Slot* month = find_month(counter, raw.data());
+    return HWY_LIKELY(month != nullptr && use.is_between_days(counter, raw.data())) ? use.date(counter, *month, raw) : kUnplaced;
+  } else {
+    return 0;
+  }
+}
+
+/// The same for any value.
 template <class Use>
-HWY_INLINE Rate classify(const Token& token, const Step& step, std::string_view raw, LastKey& key, const Use& use) {
-  FieldCounter* counter = step.counter;
-  if (HWY_UNLIKELY(step.key != nullptr)) {
-    KnownValue* const known = key.end == raw.data() ? key.value : nullptr;
-    const bool named = known != nullptr && known->named != nullptr && known->named->unkeyed == counter;
-    counter = HWY_LIKELY(named) ? known->named : &use.counters.keyed_counter(token, raw.data() - token.begin, known);
+HWY_NOINLINE Rate classify(FieldCounters& counters, const Token& token, std::string_view raw, const Use& use) {
+  FieldCounter* counter = token.step->counter;
+  if (counter->expect == FieldCounter::nothing) return 0;
+  if (counter->expect == FieldCounter::by_key) {
+    const std::string_view key = key_before(token, raw);
+    const SpellingTable::Slot* slot = counter->table.find(spelling_of(key));
+    counter = slot != nullptr ? counter->named[slot->value] : &counters.keyed_counter(*token.step, key, spelling_of(key));
   }
-  Rate rate = kUnplaced;
-  switch (counter->expect) {
-    case FieldCounter::nothing: return 0;
-    case FieldCounter::short_spelling:
-      if (HWY_LIKELY(raw.size() <= 16)) rate = try_spelling(*counter, {word_of(raw, 0), word_of(raw, 1)}, use);
-      break;
-    case FieldCounter::long_spelling: rate = try_spelling(*counter, spelling_of(raw), use); break;
-    case FieldCounter::key_spelling:
-      if (SpellingTable::Slot* slot = counter->table.find(spelling_of(raw)); HWY_LIKELY(slot != nullptr)) {
-        key = {raw.end() + step.length, &counter->known[slot->value]};
-        return use.known(*counter, *slot);
-      }
-      break;
-    case FieldCounter::text:
-      if (HWY_LIKELY(kStartsText[static_cast<unsigned char>(*raw.data())])) return use.text(*counter, raw);
-      break;
-    case FieldCounter::number: rate = try_number(*counter, raw, raw, use); break;
-    case FieldCounter::date: rate = try_date(*counter, raw.data(), raw, use); break;
-    default: __builtin_unreachable();
-  }
-  return HWY_LIKELY(rate != kUnplaced) ? rate : classify_unexpected(*counter, raw, use);
+  const Spelling spelling = counter->few ? spelling_of(raw) : Spelling{};
+  if (counter->few && raw.size() > 16) counter->expect = FieldCounter::long_spelling;
+  const Rate rate = counter->few ? try_spelling(*counter, spelling, use) : try_each(counters, *counter, raw, use);
+  return rate != kUnplaced ? rate : use.seen(*counter, counters.see(*counter, raw, spelling, Use::kTimes));
 }
 
 HWY_INLINE void note_length(FieldCounter& counter, std::string_view raw) {
   if (HWY_UNLIKELY(raw.size() > counter.stats.longest)) counter.stats.longest = raw.size();
 }
 
+/// Spares the caller its test.
+HWY_INLINE Rate placed(Rate rate) {
+  if (rate == kUnplaced) __builtin_unreachable();
+  return rate;
+}
+
+/// Counts a value, and gives a bound on its rate.
 struct Count {
   static constexpr std::uint64_t kTimes = 1;
-  FieldCounters& counters;
-
-  static HWY_INLINE Rate placed(Rate rate) {
-    if (rate == kUnplaced) __builtin_unreachable();  // spares the caller's test
-    return rate;
-  }
 
   static HWY_INLINE Rate known(FieldCounter& /*counter*/, SpellingTable::Slot& slot) {
     return ++slot.count, placed(slot.rate);
@@ -243,36 +254,30 @@ struct Count {
     return 0;
   }
 
-  /// Numbers that start with 1 to 9 are in the order of their digits before the point, and then of their text. One
-  /// that lies between two that were counted cannot change the range, so it needs no conversion.
-  static HWY_INLINE bool is_within_range(FieldCounter& counter, std::string_view value, std::size_t point) {
-    const std::uint64_t digits = point << 56 | __builtin_bswap64(word_of(value, 0)) >> 8;
-    if (HWY_LIKELY(digits > counter.least_digits && digits < counter.greatest_digits)) return true;
-    counter.least_digits = std::min(counter.least_digits, digits);
-    counter.greatest_digits = std::max(counter.greatest_digits, digits);
-    return false;
-  }
-
-  static HWY_INLINE Rate rate_of(const FieldCounter& counter, float magnitude) {
-    const float rate = magnitude * counter.numeric_rate;
-    return placed(static_cast<Rate>(static_cast<std::int32_t>(rate < kCertain ? rate : kCertain)) + 1);
-  }
-
-  static HWY_INLINE Rate bounded(FieldCounter& counter, char first, std::size_t point, std::string_view raw) {
+  /// A number that lies between two that were counted cannot change the range, so it needs no conversion.
+  static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view raw) {
+    if (HWY_UNLIKELY(digits <= counter.least_digits || digits >= counter.greatest_digits)) {
+      counter.least_digits = std::min(counter.least_digits, digits);
+      counter.greatest_digits = std::max(counter.greatest_digits, digits);
+      return kUnplaced;
+    }
     ++counter.stats.numbers.count;
     note_length(counter, raw);
-    return rate_of(counter, kCeilings[point][static_cast<std::size_t>(first & 15)]);
+    return placed((*counter.digit_rates)[digits >> 56]);
   }
 
   static HWY_INLINE Rate number(FieldCounter& counter, double number, std::string_view raw) {
     counter.stats.numbers.add(number);
     note_length(counter, raw);
-    return rate_of(counter, static_cast<float>(std::abs(number)));
+    const float rate = static_cast<float>(std::abs(number)) * counter.numeric_rate;
+    return placed(static_cast<Rate>(static_cast<std::int32_t>(rate < kCertain ? rate : kCertain)) + 1);
   }
 
-  [[nodiscard]] HWY_INLINE Rate date(FieldCounter& counter, SpellingTable::Slot& month, std::uint64_t day,
-                                     std::string_view raw) const {
-    if (HWY_UNLIKELY(day <= counter.first_day || day >= counter.last_day)) counters.see_date(counter, raw);
+  static HWY_INLINE bool is_between_days(const FieldCounter& counter, const char* date) {
+    return day_of(date) > counter.first_day && day_of(date) < counter.last_day;
+  }
+
+  static HWY_INLINE Rate date(FieldCounter& counter, SpellingTable::Slot& month, std::string_view raw) {
     note_length(counter, raw);
     return known(counter, month);
   }
@@ -282,9 +287,9 @@ struct Count {
   }
 };
 
+/// Adds a counted value's weights to its features, and renews the bound on its rate.
 struct Weigh {
   static constexpr std::uint64_t kTimes = 0;
-  FieldCounters& counters;
   std::vector<Feature*>& weighted;
 
   [[nodiscard]] HWY_INLINE Rate known(FieldCounter& counter, SpellingTable::Slot& slot) const {
@@ -295,14 +300,20 @@ struct Weigh {
 
   static HWY_INLINE Rate text(FieldCounter& /*counter*/, std::string_view /*raw*/) { return 0; }
 
+  static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view /*raw*/) {
+    (*counter.digit_rates)[digits >> 56] = to_rate(kCeilings[digits >> 56] * counter.numeric->rate());
+    return kUnplaced;
+  }
+
   [[nodiscard]] HWY_INLINE Rate number(FieldCounter& counter, double number, std::string_view /*raw*/) const {
     add_weight(*counter.numeric, std::abs(number), weighted);
     counter.update_numeric_rate();
     return 0;
   }
 
-  [[nodiscard]] HWY_INLINE Rate date(FieldCounter& counter, SpellingTable::Slot& month, std::uint64_t /*day*/,
-                                     std::string_view /*raw*/) const {
+  static HWY_INLINE bool is_between_days(const FieldCounter& /*counter*/, const char* /*date*/) { return true; }
+
+  [[nodiscard]] HWY_INLINE Rate date(FieldCounter& counter, SpellingTable::Slot& month, std::string_view /*raw*/) const {
     return known(counter, month);
   }
 
@@ -312,20 +323,85 @@ struct Weigh {
   }
 };
 
+/// The hot loop is a chain of tail calls: a function for each kind of value counts it, takes the next token, and jumps
+/// to the function for that one. So each is compiled alone, with the cursor in registers, and has its own jump to
+/// predict. A stretch is short enough for the stack even where the calls stay calls.
+class CountingWalk : Walk {
+ public:
+  CountingWalk(Tokenizer& tokenizer, FieldCounters& counters) : Walk(tokenizer), counters_(counters) {}
+
+  void count() {
+    const auto take_all = [&](Cursor& cursor) HWY_ATTR {
+      go_on(cursor);
+      cursor = stopped_;
+    };
+    run(take_all, [&](Cursor& cursor) HWY_ATTR { complete(cursor, classify(counters_, cursor.next[-1], value(cursor), Count())); });
+  }
+
+ private:
+  using Handler = void (*)(CountingWalk&, Step*, Token*, std::size_t, std::size_t, TapeSum);
+  static const std::array<Handler, 7> kHandlers;
+  static const std::array<Handler, 7> kKeyedHandlers;
+
+  HWY_INLINE void jump(Handler handler, const Cursor& cursor) {
+    handler(*this, cursor.step, cursor.next, cursor.begin, cursor.end, cursor.sum);
+  }
+
+  HWY_INLINE void go_on(Cursor cursor) {
+    if (HWY_UNLIKELY(!take_predicted(cursor))) return void(stopped_ = cursor);
+    jump(kHandlers[cursor.step->counter->expect], cursor);
+  }
+
+  template <FieldCounter::Expect Expected, bool Keyed>
+  HWY_NOINLINE static void expected(CountingWalk& walk, Step* step, Token* next, std::size_t begin, std::size_t end, TapeSum sum) {
+    Cursor cursor{step, next, begin, end, sum};
+    const Rate rate = classify_as<Expected>(Keyed ? *walk.named_ : *step->counter, walk.value(cursor), Count());
+    if (HWY_UNLIKELY(rate == kUnplaced)) return unexpected(walk, step, next, next[-1].begin, end, sum);
+    complete(cursor, rate);
+    walk.go_on(cursor);
+  }
+
+  HWY_NOINLINE static void by_key(CountingWalk& walk, Step* step, Token* next, std::size_t begin, std::size_t end, TapeSum sum) {
+    const Cursor cursor{step, next, begin, end, sum};
+    const std::string_view key = walk.value({nullptr, nullptr, next[-2].begin, next[-2].end, {}});
+    FieldCounter& keys = *step->counter;
+    const SpellingTable::Slot* slot = HWY_LIKELY(key.size() <= 32) ? keys.table.find(long_spelling_of(key)) : nullptr;
+    if (HWY_UNLIKELY(slot == nullptr)) return walk.jump(unexpected, cursor);
+    walk.named_ = keys.named[slot->value];
+    walk.jump(kKeyedHandlers[walk.named_->expect], cursor);
+  }
+
+  HWY_NOINLINE static void unexpected(CountingWalk& walk, Step* step, Token* next, std::size_t begin, std::size_t end, TapeSum sum) {
+    Cursor cursor{step, next, begin, end, sum};
+    complete(cursor, classify(walk.counters_, next[-1], walk.value(cursor), Count()));
+    walk.go_on(cursor);
+  }
+
+  template <bool Keyed>
+  static constexpr std::array<Handler, 7> handlers() {
+    return {expected<FieldCounter::nothing, Keyed>, expected<FieldCounter::short_spelling, Keyed>,
+            expected<FieldCounter::long_spelling, Keyed>, by_key, expected<FieldCounter::text, Keyed>,
+            expected<FieldCounter::number, Keyed>, expected<FieldCounter::date, Keyed>};
+  }
+
+  FieldCounters& counters_;
+  FieldCounter* named_ = nullptr;  ///< The counter that the current value's key names.
+  Cursor stopped_{};
+};
+
+const std::array<CountingWalk::Handler, 7> CountingWalk::kHandlers = handlers<false>();
+const std::array<CountingWalk::Handler, 7> CountingWalk::kKeyedHandlers = handlers<true>();
+
 }  // namespace
 
-void count_loop(Tokenizer& tokenizer, FieldCounters& counters) {
-  LastKey key;
-  const Count count{counters};
-  walk_tokens(tokenizer, [&](const Token& token, const Step& step, std::string_view raw) HWY_ATTR { return classify(token, step, raw, key, count); });
-}
+void count_loop(Tokenizer& tokenizer, FieldCounters& counters) { CountingWalk(tokenizer, counters).count(); }
 
 void weigh_loop(std::span<const Token> tokens, std::uint32_t lanes, const char* text, FieldCounters& counters,
                 std::vector<Feature*>& weighted) {
-  LastKey key;
-  const Weigh weigh{counters, weighted};
+  const Weigh weigh{weighted};
   for (const Token& token : tokens) {
-    if ((lanes >> token.step->lane & 1) != 0) classify(token, *token.step, {text + token.begin, text + token.end}, key, weigh);
+    if ((lanes >> token.step->lane & 1) == 0) continue;
+    classify(counters, token, {text + token.begin, token.end - token.begin}, weigh);
   }
 }
 
