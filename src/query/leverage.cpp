@@ -148,17 +148,22 @@ double Leverage::of_count(GroupKey key) const {
 }
 
 Leverage::OfMeasure Leverage::of_measure(std::size_t measure, double of_count) const {
-  const Facts& facts = reach_.measures[measure];
+  const Facts& sure = reach_.measures[measure];
+  const Facts& likely = reach_.likely_measures[measure];
   const Expression* parts = plan_.measures[measure].nodes_in_parts();
   const OfMeasure& by_parts = by_parts_[measure];
-  const double values = times(facts.most, of_count);
+  const double values = times(likely.most, of_count);
   // Below a container there are units that have values and no base node.
   if (parts != nullptr && !base_in_records_) {
     return {parts == &plan_.measures[measure].expression ? by_parts.values : values, by_parts.positive,
             by_parts.negative};
   }
-  return {std::min(by_parts.values, values), std::min(by_parts.positive, times(std::max(facts.high, 0.0), values)),
-          std::min(by_parts.negative, times(std::max(-facts.low, 0.0), values))};
+  // An allowance of 0 would be a claim of certainty.
+  const auto side = [&](double likely_size, double sure_size) {
+    return times(likely_size > 0 ? likely_size : std::max(sure_size, 0.0), values);
+  };
+  return {std::min(by_parts.values, values), std::min(by_parts.positive, side(likely.high, sure.high)),
+          std::min(by_parts.negative, side(-likely.low, -sure.low))};
 }
 
 }  // namespace statsreduce

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "base/fail.hpp"
@@ -37,6 +38,24 @@ bool selects_one(const PathStep& step) {
          });
 }
 
+/// How many siblings with their place's key one parent has on average, rounded up.
+double siblings_per_key(const PathIndex& index, const Places& places) {
+  double most = 0;
+  for (const Place& place : places) {
+    const auto consider = [&](const PathNode& node) {
+      if (const auto field = node.keyed.find(place.key); field != node.keyed.end()) {
+        const std::uint64_t parents = std::max<std::uint64_t>(index[index[place.path].parent].node->count, 1);
+        most = std::max(most, std::ceil(static_cast<double>(field->second.count()) / static_cast<double>(parents)));
+      }
+    };
+    consider(*index[place.path].node);
+    for (const auto& [name, child] : index[place.path].node->children) {
+      if (is_value_attribute(name)) consider(child);
+    }
+  }
+  return most;
+}
+
 }  // namespace
 
 Reach::Reach(const QueryPlan& plan, const SketchData& sketch, const PathIndex& index, Evidence evidence)
@@ -49,18 +68,10 @@ Reach::Reach(const QueryPlan& plan, const SketchData& sketch, const PathIndex& i
   node_bases_ = base.places;
   for (const Expression& dimension : plan.dimensions) dimensions.push_back(values(dimension, base.places, Use::text));
   for (const Measure& measure : plan.measures) {
-    const Aggregate::Kind kind = measure.aggregate.kind;
-    Use use = kind == Aggregate::min || kind == Aggregate::max ? Use::extreme : Use::number;
-    if (kind == Aggregate::distinct) use = Use::text;
-    const Expression* in_parts = measure.nodes_in_parts();
-    gone_up_ = gone_down_ = false;
-    Facts& part = parts.emplace_back(in_parts != nullptr ? nodes(*in_parts, base.places, Way::in_parts) : Facts{});
-    if (in_parts != nullptr && measure.expression.operation != Operation::count) read_values(part, use);
-    if (in_parts == nullptr) {
-      measures.push_back(values(measure.expression, base.places, use));
-    } else {
-      measures.push_back(in_parts == &measure.expression ? part : total_of(measure.expression, part));
-    }
+    std::tie(measures.emplace_back(), parts.emplace_back()) = follow_measure(measure);
+    likely_ = true;
+    likely_measures.push_back(follow_measure(measure).first);
+    likely_ = false;
   }
   for (const SharedPrefix& shared : plan.shared_prefixes) {
     const Facts prefix = follow(shared.prefix, base.places);
@@ -71,6 +82,18 @@ Reach::Reach(const QueryPlan& plan, const SketchData& sketch, const PathIndex& i
     const bool plain = !base.filtered && !prefix.filtered && shared.prefix.steps.back().axis == Axis::child;
     if (plain && std::ranges::any_of(prefix.places, surely_repeats)) throw Error(Fault::usage, shared.problem);
   }
+}
+
+std::pair<Facts, Facts> Reach::follow_measure(const Measure& measure) {
+  const Aggregate::Kind kind = measure.aggregate.kind;
+  Use use = kind == Aggregate::min || kind == Aggregate::max ? Use::extreme : Use::number;
+  if (kind == Aggregate::distinct) use = Use::text;
+  gone_up_ = gone_down_ = false;
+  const Expression* in_parts = measure.nodes_in_parts();
+  if (in_parts == nullptr) return {values(measure.expression, base.places, use), {}};
+  Facts part = nodes(*in_parts, base.places, Way::in_parts);
+  if (measure.expression.operation != Operation::count) read_values(part, use);
+  return {in_parts == &measure.expression ? part : total_of(measure.expression, part), part};
 }
 
 Facts Reach::follow(const Expression& expression, const Places& from) {
@@ -160,9 +183,9 @@ void Reach::take_step(const PathStep& step, Facts& facts, Way way) {
   // Going up or sideways finds only the nodes that have such a neighbour.
   facts.filtered |= !is_downward(step.axis) || step.uri.has_value();
   apply_predicates(step, facts, way);
-  // A key is taken to be unique among its siblings.
   const bool keyed = !facts.places.empty() && !facts.places.front().key.empty() && step.axis == Axis::child;
-  facts.most *= selects_one(step) || keyed ? 1 : std::max(most, 1.0);
+  if (keyed && likely_) most = std::min(most, siblings_per_key(index_, facts.places));
+  facts.most *= selects_one(step) ? 1 : std::max(most, 1.0);
 }
 
 Places Reach::move(const PathStep& step, const Place& from, Way way) {

@@ -38,6 +38,9 @@ class Reach {
   std::vector<Facts> dimensions;
   /// Of each measure's values or, if it is taken in parts, also of the nodes that it is made of.
   std::vector<Facts> measures, parts;
+  /// As `measures`, if `tag[@k='x']` selects no more siblings than it does on average. The summary cannot confirm that,
+  /// so these may size the allowance for a dropped unit, and never make a value exact or clamp it.
+  std::vector<Facts> likely_measures;
 
   std::string refusal;  ///< Why the evidence cannot answer, if it cannot.
   bool refused_for_dropped = false;
@@ -65,6 +68,8 @@ class Reach {
   };
   enum class Use { text, length, number, time, extreme };
 
+  /// Of its values, and of the nodes that it is taken from in parts.
+  std::pair<Facts, Facts> follow_measure(const Measure& measure);
   Facts nodes(const Expression& expression, const Places& from, Way way);
   void take_step(const PathStep& step, Facts& facts, Way way);
   Places move(const PathStep& step, const Place& from, Way way);
@@ -89,6 +94,7 @@ class Reach {
   DropRule drop_;
   Places node_bases_;                         ///< For neighbourhoods: where the sampled node is, once we know.
   bool gone_up_ = false, gone_down_ = false;  ///< For neighbourhoods: whether this path has left the sampled node.
+  bool likely_ = false;                       ///< While `likely_measures` are found.
   int lenient_ = 0;                           ///< Within a union or `coalesce`, where one side may match nothing.
 };
 

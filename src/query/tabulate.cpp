@@ -96,8 +96,7 @@ class Tabulator {
     Setting known{leverage_->of_measure(measure, base_leverage), {facts.low, facts.high}, {0, HUGE_VAL}};
     const Expression* parts = asked.nodes_in_parts();
     const bool total = parts != nullptr && parts != &asked.expression;
-    // That a key is unique among its siblings is good enough for a bound with a confidence, but is not certain.
-    if (!facts.filtered) known.count.high = bases.high == 0 ? 0 : bases.high * facts.most;
+    known.count.high = bases.high == 0 ? 0 : bases.high * facts.most;
     if (asked.aggregate.kind == Aggregate::count || total) known.count.low = bases.low;
     known.continued = total && std::ranges::any_of(reach_.base.places,
                                                    [&](const Place& place) { return reach_.is_container(place); });

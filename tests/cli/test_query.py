@@ -178,3 +178,18 @@ def test_describe_is_short_and_its_queries_run(name, tmp_path):
     queries = [shlex.split(line)[1:] for line in text.splitlines() if line.startswith("  statsreduce query")]
     assert len(text.splitlines()) < 450 and 2 <= len(queries) <= 3
     assert all(ask(*query)["rows"] for query in queries)
+
+
+@pytest.mark.parametrize("authors", [lambda i: 4, lambda i: 3 * (i % 4 == 0)], ids=["always", "sometimes"])
+@pytest.mark.parametrize("aggregate, measure", [
+    ("avg", "count({})"), ("sum", "count({})"), ("max", "count({})"), ("median", "count({}) * 2"), ("avg", "sum({})"),
+    ("sum", "string-length({})"), ("distinct", "lower-case({})")])
+def test_a_key_may_repeat_among_siblings(tmp_path, authors, aggregate, measure):
+    docs = "".join(f'<doc><field name="id">{i}</field>' +
+                   "".join(f'<field name="author">{10**6 + 4 * i + j}</field>' for j in range(authors(i))) + "</doc>"
+                   for i in range(3000))
+    query = ["query", write(tmp_path / "a.xml", f"<add>{docs}</add>"), "--base", "//doc",
+             f"--{aggregate}", measure.format('field[@name="author"]')]
+    [truth] = estimates(ask(*query, "--exact"))[()]
+    [value] = ask(*query, "--size", "64K")["rows"][0]["values"].values()
+    assert value["low"] <= truth <= value["high"]
