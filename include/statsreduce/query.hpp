@@ -70,12 +70,13 @@ struct Answer {
   std::vector<std::string> dimensions;
   std::vector<std::string> aggregates;
   std::vector<Row> rows;
-  std::size_t groups = 0;  ///< Before any limit.
+  std::size_t groups = 0;       ///< Before any limit.
+  std::vector<double> missing;  ///< For each aggregate, over all groups. Empty for windows.
   bool exact = false;
   bool windows = false;                      ///< The rows are windows of a stream.
   std::map<std::string, double> parameters;  ///< Of the stream's sketch.
   double confidence = 0.95;
-  std::optional<double> l1_bound;  ///< On the error of all the shares of the first aggregate that has them.
+  std::optional<double> l1_bound;  ///< On the summed error of an aggregate's shares: the largest of those bounds.
   std::optional<Row> unseen;       ///< What any one group that is not listed could hold, if there may be such groups.
 
   /// Given `Query::error`: the error reached and, if that is too large, the sample size that would do.

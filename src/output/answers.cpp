@@ -221,10 +221,8 @@ std::vector<std::string> explain(const Answer& answer) {
   if (!answer.windows && std::ranges::any_of(answer.rows, &Row::thin))
     sentences.emplace_back("† rests on five records or fewer.");
   if (answer.unseen) sentences.push_back(explain_unseen(answer, *answer.unseen));
-  for (std::size_t i = 0; i < answer.aggregates.size(); ++i) {
-    double missing = 0;
-    for (const Row& row : answer.rows) missing += row.values[i].missing.value_or(0);
-    if (missing > 0)
+  for (std::size_t i = 0; i < answer.missing.size(); ++i) {
+    if (const double missing = answer.missing[i]; missing > 0)
       sentences.push_back(fmt::format("{} leaves out {}{}.", answer.aggregates[i], answer.exact ? "" : "about ",
                                       count_of(static_cast<std::uint64_t>(std::llround(missing)), "missing value")));
   }

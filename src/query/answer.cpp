@@ -62,13 +62,14 @@ std::string why_not_nodes(const Reach& reach, const SketchData& sketch, const Pa
 void compare_with_wanted_error(Answer& answer, const QueryPlan& plan, const SketchData& sketch) {
   if (!plan.query.error) return;
   double reached = answer.l1_bound.value_or(0);
-  for (const Row& row : answer.l1_bound ? std::span<const Row>() : answer.rows) {
-    const Value& value = row.values.front();
-    if (value.is_exact()) continue;
-    const bool bounded = value.estimate && value.low && value.high;
-    reached = std::max(reached, bounded ? std::max(*value.high - *value.estimate, *value.estimate - *value.low) /
-                                              std::abs(*value.estimate)
-                                        : kInfinity);
+  for (const Row& row : answer.rows) {
+    for (const Value& value : row.values) {
+      if (value.share || value.is_exact()) continue;
+      const bool bounded = value.estimate && value.low && value.high;
+      reached = std::max(reached, bounded ? std::max(*value.high - *value.estimate, *value.estimate - *value.low) /
+                                                std::abs(*value.estimate)
+                                          : kInfinity);
+    }
   }
   answer.error_wanted = plan.query.error;
   answer.error_reached = reached;

@@ -71,6 +71,7 @@ class Tabulator {
     groups_.totals.resize(plan_.measures.size());
     for (std::size_t i = 0; i < plan_.measures.size(); ++i)
       wholes_.push_back(Estimator::total_of(groups_.totals[i], setting(i, {}, of_count({})).leverage));
+    answer_.missing.resize(plan_.measures.size());
     add_known_groups();
     for (auto& [key, group] : groups_.by_key) answer_.rows.push_back(row_of(key_parts(key), group));
     bound_unseen_groups();
@@ -124,6 +125,7 @@ class Tabulator {
     for (std::size_t i = 0; i < plan_.measures.size(); ++i) {
       const Setting known = setting(i, key, base_leverage);
       Value& value = row.values.emplace_back(estimator_.estimate(plan_.measures[i], group.tallies[i], known));
+      answer_.missing[i] += value.missing.value_or(0);
       if (has_shares(i) && !key.empty())
         value.share = estimator_.share(group.tallies[i], known.leverage, groups_.totals[i], wholes_[i]);
     }
@@ -160,7 +162,7 @@ class Tabulator {
   }
 
   void finish_shares() {
-    for (std::size_t i = plan_.measures.size(); i-- > 0 && !plan_.dimensions.empty();) {
+    for (std::size_t i = 0; i < plan_.measures.size() && !plan_.dimensions.empty(); ++i) {
       const bool counts = plan_.measures[i].aggregate.kind == Aggregate::count;
       const bool all_exact = !answer_.unseen && std::ranges::all_of(answer_.rows, [&](const Row& row) {
         return row.values[i].is_exact();
@@ -168,15 +170,15 @@ class Tabulator {
       if (!has_shares(i) && !(counts && all_exact)) continue;
       if (!all_exact) {
         const auto groups = static_cast<double>(answer_.rows.size() + (answer_.unseen ? 1 : 0));
-        answer_.l1_bound =
-            l1_bound(groups, wholes_[i].estimate() / wholes_[i].positive.largest, answer_.confidence, !counts);
+        const double units = wholes_[i].estimate() / wholes_[i].positive.largest;
+        answer_.l1_bound = std::max(answer_.l1_bound.value_or(0), l1_bound(groups, units, answer_.confidence, !counts));
         continue;
       }
       PreciseSum total;
       for (const Row& row : answer_.rows) total.add(row.values[i].estimate.value_or(0));
       for (Row& row : answer_.rows)
         row.values[i].share = Interval::exactly(row.values[i].estimate.value_or(0) / total.value());
-      answer_.l1_bound = 0;
+      answer_.l1_bound = answer_.l1_bound.value_or(0);
     }
     if (answer_.exact) answer_.l1_bound = 0;
   }

@@ -193,3 +193,16 @@ def test_a_key_may_repeat_among_siblings(tmp_path, authors, aggregate, measure):
     [truth] = estimates(ask(*query, "--exact"))[()]
     [value] = ask(*query, "--size", "64K")["rows"][0]["values"].values()
     assert value["low"] <= truth <= value["high"]
+
+
+@pytest.mark.parametrize("by, second", [(["--by", "@channel"], "--sum"), (["--by", "@channel"], "--avg"), ([], "--sum")])
+def test_error_judges_every_aggregate(example, tmp_path, by, second):
+    run("sketch", example / "north.xml", "--size", "30K", "-o", tmp_path / "a.srk")
+    query = ["query", tmp_path / "a.srk", "--base", "//order", *by, "--error", 0.01, "--count"]
+    assert ask(*query)["error_target"]["met"]
+    assert not ask(*query, second, "sales/@value")["error_target"]["met"]
+
+
+def test_a_limit_does_not_hide_missing_values(tmp_path):
+    file = write(tmp_path / "a.xml", '<r><a g="x" v="9"/><a g="y" v="NA"/><a g="y" v="1"/></r>')
+    assert "1 missing value" in run("query", file, "--base", "//a", "--by", "@g", "--sum", "@v", "--limit", 1).stdout
