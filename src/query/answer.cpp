@@ -113,7 +113,8 @@ Answer answer_query(const QueryPlan& plan, const SketchData& sketch) {
     }
   }
   const bool complete = evidence == Evidence::nodes ? sketch.nodes.kept.threshold() == 0 : sketch.records.is_whole();
-  if (reach->non_numeric && !complete) refuse_non_numeric(reach->non_numeric->value, reach->non_numeric->field);
+  if (const auto& odd = reach->non_numeric; odd && !complete)
+    (odd->time ? refuse_non_time : refuse_non_numeric)(odd->value, odd->field);
 
   Groups groups;
   if (evidence == Evidence::records) groups = from_records(plan, sketch);

@@ -23,10 +23,10 @@ Value extreme(bool least, const Tally& tally, const Setting& setting) {
   const bool complete = setting.leverage.values == 0;
   const bool dates = !tally.first_date.empty() || (setting.field != nullptr && setting.field->stats.dates > 0 &&
                                                    setting.field->stats.numbers.count == 0);
-  if (dates) {
+  if (dates && tally.range.count == 0) {
     const std::string& seen = least ? tally.first_date : tally.last_date;
     std::string limit = complete ? seen : "";
-    if (!complete && setting.field != nullptr)
+    if (!complete && setting.field != nullptr && setting.field->stats.numbers.count == 0)
       limit = least ? setting.field->stats.first_date : setting.field->stats.last_date;
     Value value;
     value.dates = {seen, least ? limit : seen, least ? seen : limit};
@@ -57,7 +57,8 @@ Total Estimator::total_of(const Tally& tally, const Leverage::OfMeasure& leverag
 
 Value Estimator::estimate(const Measure& measure, Tally& tally, const Setting& setting) const {
   const Aggregate& aggregate = measure.aggregate;
-  if (!tally.first_date.empty() && tally.range.count > 0) refuse_non_numeric(tally.first_date, aggregate.measure);
+  const bool mixed = tally.dates > 0 && tally.range.count > 0;  // among numbers, a date is text like any other
+  if (mixed && !rule_.skip_non_numeric) refuse_non_numeric(tally.first_date, aggregate.measure);
   if (const std::optional<Value> known = is_complete(tally, setting) ? std::nullopt : from_summary(measure, setting))
     return *known;
   Value value;
@@ -74,7 +75,7 @@ Value Estimator::estimate(const Measure& measure, Tally& tally, const Setting& s
     case Aggregate::quantile: value = plain(quantile(aggregate.fraction, tally, setting)); break;
     case Aggregate::distinct: value = plain(distinct(tally, setting)); break;
   }
-  value.missing = tally.missing;
+  value.missing = tally.missing + (mixed ? tally.dates : 0);
   return value;
 }
 
@@ -166,7 +167,7 @@ std::optional<Value> Estimator::from_summary(const Measure& measure, const Setti
     tally.sum.add(nodes);
   } else if (kind == Aggregate::min || kind == Aggregate::max) {
     if (stats.dates > 0) tally.add_date(stats.first_date), tally.add_date(stats.last_date);
-    present += static_cast<double>(stats.dates);
+    if (present == 0) present = static_cast<double>(stats.dates);
   } else if (stats.values.many) {
     return std::nullopt;
   }

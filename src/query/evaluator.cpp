@@ -50,6 +50,12 @@ void refuse_non_numeric(std::string_view value, std::string_view where) {
   fail(Fault::usage, "{} has the value {}, which is not a number. {}", where, quote(value), way_out);
 }
 
+void refuse_non_time(std::string_view value, std::string_view where) {
+  fail(Fault::usage,
+       "{} has the value {}, which is not a time in ISO 8601. Add --skip-non-numeric to treat such values as missing",
+       where, quote(value));
+}
+
 double Evaluator::to_number(std::string_view text, const Expression& from) const {
   const Reading reading = read_value(text = trim(text));
   if (reading.kind == ValueKind::number || (reading.kind == ValueKind::comma_number && rule_.decimal_comma))
@@ -138,12 +144,8 @@ void Evaluator::push_numbers(const Expression& expression, Focus focus) {
       const auto times = texts(expression.arguments[0], focus);
       for (std::size_t i = 0; i < times.size(); ++i) {
         const std::optional<double> time = read_time(trim(times[i]));
-        if (!time && read_value(trim(times[i])).kind > ValueKind::missing && !rule_.skip_non_numeric) {
-          fail(Fault::usage,
-               "{} has the value {}, which is not a time in ISO 8601. Add --skip-non-numeric to treat such values as "
-               "missing",
-               expression.arguments[0].source, quote(times[i]));
-        }
+        if (!time && read_value(trim(times[i])).kind > ValueKind::missing && !rule_.skip_non_numeric)
+          refuse_non_time(times[i], expression.arguments[0].source);
         push(time.value_or(kMissing));
       }
       return;

@@ -21,6 +21,8 @@ struct NumberRule {
 
 /// The error for text where a number is wanted, with the ways out.
 [[noreturn]] void refuse_non_numeric(std::string_view value, std::string_view where);
+/// The same where a time is wanted.
+[[noreturn]] void refuse_non_time(std::string_view value, std::string_view where);
 
 /// The nodes of one unit. With their ancestors they are all that a step on the way to a base node may visit, so that
 /// no other unit's nodes are counted with them.

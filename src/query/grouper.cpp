@@ -142,6 +142,7 @@ void Grouper::tally(const Measure& measure, const Found& found, double weight, T
   for (const std::string_view text : found.texts) {
     if (kind != Aggregate::distinct) {
       tally.add_date(text);
+      tally.dates += weight;
     } else if (!tally.distinct.contains(text)) {
       tally.distinct.emplace(text);
     }

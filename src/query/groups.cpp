@@ -20,6 +20,7 @@ void Tally::merge(Tally&& other) {
   count += other.count;
   values.insert(values.end(), other.values.begin(), other.values.end());
   missing += other.missing;
+  dates += other.dates;
   range.merge(other.range);
   if (!other.first_date.empty()) add_date(other.first_date), add_date(other.last_date);
   distinct.merge(other.distinct);

@@ -50,6 +50,7 @@ struct Tally {
   std::vector<std::pair<double, std::size_t>> sampled_values;  ///< For quantiles, with their places in `sampled`.
 
   double missing = 0;
+  double dates = 0;  ///< Weighted, like `missing`.
   NumberRange range;
   std::string first_date, last_date;
   std::set<std::string, std::less<>> distinct;
@@ -63,7 +64,7 @@ struct Tally {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& sum& count& values& missing& range& first_date& last_date& distinct;
+    archive& sum& count& values& missing& dates& range& first_date& last_date& distinct;
   }
 };
 

@@ -48,6 +48,7 @@ class Reach {
   /// A value that is not a number, in a field that the query turns into numbers.
   struct NonNumeric {
     std::string value, field;
+    bool time = false;  ///< Into times, by `seconds`.
   };
   std::optional<NonNumeric> non_numeric;
 

@@ -20,6 +20,15 @@ Facts product(const Facts& left, double low, double high) {
   return between(least, greatest);
 }
 
+/// A value that the summary shows and `seconds` refuses, if there is one.
+std::string non_time_in(const FieldStats& field) {
+  std::vector<std::string_view> shown{field.text_example, field.comma_example, field.first_date, field.last_date};
+  for (const auto& [value, times] : field.values.counts) shown.emplace_back(value);
+  const auto odd = std::ranges::find_if(
+      shown, [](std::string_view value) { return read_value(value).kind > ValueKind::missing && !read_time(value); });
+  return std::string(odd == shown.end() ? "" : *odd);
+}
+
 }  // namespace
 
 Facts Reach::values(const Expression& expression, const Places& from, Use use) {
@@ -88,10 +97,12 @@ void Reach::read_values(Facts& facts, Use use) {
       range.add(read_time(field.last_date.substr(0, 10)).value_or(kInfinity) + two_days);
     }
     if (use == Use::time && field.texts > 0) range.add(-kInfinity), range.add(kInfinity);
-    std::string odd = use == Use::time ? "" : field.text_example;
+    std::string odd = field.text_example;
     if (odd.empty() && !plan_.query.decimal_comma) odd = field.comma_example;
     if (odd.empty() && (use == Use::number || (use == Use::extreme && field.numbers.count > 0))) odd = field.first_date;
-    if (!odd.empty() && !non_numeric && !plan_.query.skip_non_numeric) non_numeric = {odd, index_.text(place.path)};
+    if (use == Use::time) odd = non_time_in(field);
+    if (!odd.empty() && !non_numeric && !plan_.query.skip_non_numeric)
+      non_numeric = {odd, index_.text(place.path), use == Use::time};
   }
   facts.low = range.count > 0 ? range.low : 0;
   facts.high = range.count > 0 ? range.high : 0;

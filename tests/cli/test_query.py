@@ -206,3 +206,22 @@ def test_error_judges_every_aggregate(example, tmp_path, by, second):
 def test_a_limit_does_not_hide_missing_values(tmp_path):
     file = write(tmp_path / "a.xml", '<r><a g="x" v="9"/><a g="y" v="NA"/><a g="y" v="1"/></r>')
     assert "1 missing value" in run("query", file, "--base", "//a", "--by", "@g", "--sum", "@v", "--limit", 1).stdout
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_bad_time_is_refused_whatever_is_sampled(tmp_path, seed):
+    times = [f"2024-01-01T{i // 3600:02}:{i // 60 % 60:02}:{i % 60:02}Z" for i in range(9000)]
+    times[777] = "soon"
+    file = write(tmp_path / "a.xml", "<r>" + "".join(f'<e d="{time}"/>' for time in times) + "</r>")
+    query = ["query", file, "--size", "20K", "--seed", seed, "--base", "//e", "--max", "seconds(@d)"]
+    assert '"soon", which is not a time' in run(*query, status=2).stderr
+    assert ask(*query, "--skip-non-numeric")["rows"]
+
+
+@pytest.mark.parametrize("way", [[], ["--exact"], ["--size", "2K"]])
+def test_dates_among_numbers_can_be_skipped(tmp_path, way):
+    file = write(tmp_path / "a.xml", "<r>" + '<a v="1"/><a v="2024-01-01"/><a v="3"/>' * 1000 + "</r>")
+    query = ["query", file, "--base", "//a", "--min", "@v", *way]
+    assert "--skip-non-numeric" in run(*query, status=2).stderr
+    values = ask(*query, "--skip-non-numeric")["rows"][0]["values"]
+    assert values["min(@v)"] == {"estimate": 1, "low": 1, "high": 1, "missing": 1000}
