@@ -116,10 +116,14 @@ std::string outcomes_csv(std::span<const Outcome> outcomes, const Style& style) 
   return csv.finish(style);
 }
 
+std::string more_rows(const Answer& answer, std::size_t shown) {
+  return fmt::format("({} more)", with_commas(answer.groups - shown));
+}
+
 /// Totals can be added up; the other aggregates of the rest are not known from its rows.
 Row rest_of(const Answer& answer, std::size_t shown) {
   Row rest{.key = {answer.dimensions.size(), ""}};
-  rest.key[0] = fmt::format("({} more)", with_commas(answer.groups - shown));
+  rest.key[0] = more_rows(answer, shown);
   for (std::size_t i = 0; i < answer.aggregates.size(); ++i) {
     Value& value = rest.values.emplace_back();
     if (answer.rows.size() < answer.groups ||
@@ -180,7 +184,7 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
   std::vector<Row> rows(answer.rows.begin(),
                         answer.rows.begin() + static_cast<std::ptrdiff_t>(std::min(most, answer.rows.size())));
   const std::size_t shown = rows.size();
-  if (shown < answer.groups && !answer.dimensions.empty()) rows.push_back(rest_of(answer, shown));
+  if (shown < answer.groups && !answer.dimensions.empty() && !answer.windows) rows.push_back(rest_of(answer, shown));
   const auto share_of = [&](const Row& row) {
     return with_shares < row.values.size() ? row.values[with_shares].share : std::nullopt;
   };
@@ -210,6 +214,9 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
                  {density, share ? rounded.estimate : "", is_rest ? "" : rounded.range(), row.thin ? "†" : "",
                   share && bars ? bar(share->estimate.value_or(0) / largest, 16) : ""});
   }
+  // Windows overlap, so the rest has no total.
+  if (shown < answer.groups && answer.windows)
+    table.rows.emplace_back(table.columns.size()).front() = more_rows(answer, shown);
   return table;
 }
 
@@ -260,7 +267,7 @@ std::string RowPrinter::rows(const Answer& answer) {
     return first ? text : text.substr(text.find('\n') + 1);
   }
   for (const Row& row : answer.rows)
-    text += (first && text.empty() ? "{\"rows\": [\n  " : ", ") + row_json(answer, row).dump() + '\n';
+    text += (first && text.empty() ? "{\"rows\": [\n  " : ", ") + compact(row_json(answer, row)) + '\n';
   return text;
 }
 

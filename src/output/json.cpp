@@ -2,11 +2,10 @@
 
 #include <cmath>
 
+#include "base/text.hpp"
+
 namespace statsreduce {
 namespace {
-
-/// A file's name need not be UTF-8.
-std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 void append(std::string& text, const Json& json, const std::string& indent, bool in_list) {
   const bool is_table = json.is_array() && !json.empty() && json.front().is_object();
@@ -25,6 +24,14 @@ void append(std::string& text, const Json& json, const std::string& indent, bool
 }
 
 }  // namespace
+
+std::string compact(const Json& json) {
+  std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);  // a file's name need not be UTF-8
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x7F; })) return text;
+  std::string escaped;
+  for (const char c : text) c == 0x7F ? escaped += "\\u007f" : escaped += c;
+  return printable(escaped);  // whose escapes, for all that is left, are also JSON's
+}
 
 Json to_json(std::optional<double> number) {
   if (!number || !std::isfinite(*number)) return nullptr;

@@ -14,6 +14,9 @@ using Json = nlohmann::ordered_json;
 Json to_json(std::optional<double> number);
 Json to_json(const Interval& interval);
 
+/// On one line, with escapes for the characters that a terminal would obey.
+std::string compact(const Json& json);
+
 /// One line for each item of a top-level list, so that large results stay readable and greppable.
 std::string render_json(const Json& json);
 

@@ -67,6 +67,7 @@ std::string render_ustat(const Ustat& ustat, const Style& style) {
               {"delta", ustat.exact ? 0 : 1 - ustat.confidence},
               {"mass_left_out", ustat.mass_left_out},
               {"largest_left_out", ustat.largest_left_out},
+              {"cut_short", ustat.cut_short},
               {"rows", Json::array()}};
     for (const Coefficient& row : ustat.rows) {
       Json item{{"pattern", ustat.words ? Json(row.labels) : Json(pattern_text(row, false))},
@@ -93,6 +94,9 @@ std::string render_ustat(const Ustat& ustat, const Style& style) {
   const char* unit = ustat.words ? "position" : "node";
   std::string text = fmt::format("ustat for k = {} and p = {}. The rows leave out {:.3g}% of the mass. ", ustat.radius,
                                  ustat.order, 100 * ustat.mass_left_out);
+  if (ustat.cut_short)
+    text += fmt::format("The search for the largest was cut short; none that is left out is above {:.3g}%. ",
+                        100 * ustat.largest_left_out);
   text += ustat.exact ? fmt::format("Exact, from all {}.", count_of(ustat.population, unit))
                       : fmt::format(
                             "From {} of {}. With δ = {:.3g}, no density errs by more than {:.2g}, and the whole vector "

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "query/path_index.hpp"
+#include "query/plan.hpp"
 
 namespace statsreduce {
 namespace {
@@ -117,6 +118,15 @@ PathId likely_base(const PathIndex& index) {
   return best;
 }
 
+/// The scanner lets a name have characters that XML, and so XPath, does not.
+bool is_unparsable(const Query& query) {
+  try {
+    return std::ignore = QueryPlan(query), false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 FieldOverview::FieldOverview(const FieldStats& field)
@@ -184,6 +194,7 @@ std::vector<Query> suggest_queries(const SketchData& sketch) {
     if (date.score > 0) add(fmt::format("substring({}, 1, 7)", date.path), ""), queries.back().sort = "key";
   }
   if (queries.empty()) add("", "");
+  std::erase_if(queries, is_unparsable);
   if (queries.size() < 2) queries.push_back({.base = "//*", .by = {"name()"}});
   return queries;
 }

@@ -12,8 +12,8 @@ template <class Rule>
 struct Need : sor<Rule, raise<Need<Rule>>> {};
 
 struct Blanks : star<one<' ', '\t', '\r', '\n'>> {};
-struct NameStart : sor<alpha, one<'_'>, utf8::ranges<0xC0, 0x1FFF, 0x2070, 0xEFFFF>> {};
-struct NameRest : sor<NameStart, digit, one<'-', '.'>, utf8::one<0xB7>> {};
+struct NameStart : sor<alpha, one<'_'>, utf8::ranges<0xC0, 0x1FFF, 0x200C, 0x200D, 0x2070, 0xEFFFF>> {};
+struct NameRest : sor<NameStart, digit, one<'-', '.'>, utf8::one<0xB7, 0x203F, 0x2040>> {};
 struct Name : seq<NameStart, star<NameRest>> {};
 template <char... Letters>
 struct Word : seq<string<Letters...>, not_at<NameRest>> {};

@@ -11,8 +11,10 @@
 namespace statsreduce {
 namespace {
 
-/// Work, in nodes visited, after which the search for larger coefficients stops. `largest_left_out` then says so.
+/// Work, in nodes visited, after which the search for larger coefficients stops.
 constexpr std::uint64_t kSearchBudget = 8'000'000;
+/// What each node adds to that, when the sample is the whole input and may be far larger than usual.
+constexpr std::uint64_t kBudgetPerNode = 200;
 
 using Labels = std::array<std::uint32_t, 3>;
 
@@ -213,12 +215,12 @@ Ustat estimate_ustat(const LabelledSample& sample, unsigned p, std::size_t most_
   const double heaviest = *std::ranges::max_element(weights);
   LabelTuples tuples(counter, sample, p);
   std::priority_queue<Found> best;  // the least on top
+  const auto is_full = [&] { return best.size() >= most_rows; };
   const auto is_settled = [&] {
-    const bool full = best.size() >= most_rows;
-    return full && (best.empty() || best.top().density >= tuples.bound() * heaviest ||
-                    (counter.work > kSearchBudget && !result.exact));
+    return tuples.bound() == 0 || (is_full() && (best.empty() || best.top().density >= tuples.bound() * heaviest));
   };
-  while (tuples.bound() > 0 && !is_settled() && (result.exact || counter.work < 4 * kSearchBudget)) {
+  const std::uint64_t budget = kSearchBudget + (result.exact ? kBudgetPerNode * sample.sampled : 0);
+  while (!is_settled() && counter.work <= (is_full() ? budget : 4 * budget)) {
     const Labels labels = tuples.pop();
     const std::array<double, 5> counts = counter.count(labels, p);
     for (const Lie lie : {hhh, vhh, hhv, vvh, vvv}) {
@@ -229,6 +231,7 @@ Ustat estimate_ustat(const LabelledSample& sample, unsigned p, std::size_t most_
         result.largest_left_out = std::max(result.largest_left_out, best.top().density), best.pop();
     }
   }
+  result.cut_short = !is_settled();
   result.largest_left_out = std::max(result.largest_left_out, tuples.bound() * heaviest);
 
   const GammaIntervals intervals(confidence);

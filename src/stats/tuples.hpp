@@ -40,8 +40,9 @@ struct Ustat {
   double confidence = 0.95;
   std::vector<Coefficient> rows;
   double mass_left_out = 0;
-  double largest_left_out = 0;        ///< No estimate that is not listed is larger.
-  double l1_error = 0;                ///< ε: of the whole vector, with probability `confidence`.
+  double largest_left_out = 0;  ///< No estimate that is not listed is larger.
+  bool cut_short = false;       ///< The search ended early, so one that is not listed may be larger than some that are.
+  double l1_error = 0;          ///< ε: of the whole vector, with probability `confidence`.
   double coefficient_error = 0;       ///< Of every coefficient at once.
   std::vector<std::string> left_out;  ///< Inputs that could not be read.
 };

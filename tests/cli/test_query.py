@@ -225,3 +225,27 @@ def test_dates_among_numbers_can_be_skipped(tmp_path, way):
     assert "--skip-non-numeric" in run(*query, status=2).stderr
     values = ask(*query, "--skip-non-numeric")["rows"][0]["values"]
     assert values["min(@v)"] == {"estimate": 1, "low": 1, "high": 1, "missing": 1000}
+
+
+def test_json_escapes_what_a_terminal_would_obey(tmp_path):
+    key = "\x9b31m\u202eé\x7f"
+    xml = f'<r><a v="{key}" t="1"/><a v="{key}" t="99"/></r>'.encode()
+    for asked in [["query", "--by", "@v"],
+                  ["stream", "--key", "@v", "--time", "@t", "--window", 9, "--slide", 9, "--top", 1]]:
+        text = run(*asked, "--base", "//a", "-", "--format", "json", stdin=xml).stdout
+        assert not set(text) & set("\x9b\u202e\x7f") and json.loads(text)["rows"][0]["key"] == [key]
+
+
+def test_every_name_of_xml_can_be_queried_and_no_other_is_suggested(tmp_path):
+    for name in ["نام\u200cها", "a\u200db", "a\u203fb\u2040"]:
+        file = write(tmp_path / "a.xml", "<r>" + f'<{name} a="1"/>' * 3 + "</r>")
+        assert estimates(ask("query", file, "--base", f"//{name}")) == {(): [3]}
+    file = write(tmp_path / "a.xml", "<r>" + '<a\u2022b a="1"/>' * 3 + "</r>")
+    run("report", file, "-o", tmp_path / "a.html")
+    assert all(ask(*shlex.split(query)[1:])["rows"] for query in ask("describe", file)["queries"])
+
+
+def test_the_search_for_coefficients_has_a_budget_even_when_exact(tmp_path):
+    file = write(tmp_path / "a.xml", "<r>" + ("<d>" + "".join(f"<n{i}/>" for i in range(400)) + "</d>") * 2 + "</r>")
+    assert "cut short; none that is left out is above" in run("stats", file, "-p", 3).stdout
+    assert not ask("stats", file, "-p", 1)["cut_short"]

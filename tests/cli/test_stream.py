@@ -2,6 +2,7 @@
 import collections
 import json
 import random
+import re
 import shlex
 import subprocess
 from datetime import datetime
@@ -133,3 +134,10 @@ def test_a_calibrated_plan_runs_and_meets_its_error(log, tmp_path):
     assert planned["plan"]["ratios"]["log"] < 1
     count = ask(*shlex.split(planned["command"])[1:])["rows"][0]["values"]["count"]
     assert abs(count["estimate"] - counts(0, LAST + 1, 0)["k1"]) <= 0.1 * len(EVENTS)
+
+
+def test_a_report_cuts_a_long_series_without_totalling_it(log, tmp_path):
+    queries = write(tmp_path / "q.yaml", '- {base: //e, key: "@k", time: "@t", window: 1m, slide: 10s, point: k1}')
+    run("report", log, "--queries", queries, "-o", tmp_path / "a.html")
+    last_row = (tmp_path / "a.html").read_text().split("</table>")[0].split("<tr>")[-1]
+    assert re.sub("<.*?>", "", last_row) == "(500 more)"
