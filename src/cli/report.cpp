@@ -33,7 +33,7 @@ class ReportCommand final : public Command {
     });
     if (!sources_.prepare(transport)) return 0;
     std::optional<OutputFile> page;
-    agree(transport, [&] { sources_.open_output(output_, page); });
+    agree(transport, [&] { sources_.open_output(output_, OutputKind::page, page); });
     const std::optional<SketchData> sketch = asking_.answer_from_sketch(sources_, transport, console_);
     if (sketch && asking_.file.empty()) {
       for (const Query& query : suggest_queries(*sketch))

@@ -21,7 +21,7 @@ class SampleCommand final : public Command {
   int run(Transport& transport) override {
     if (!sources_.prepare(transport)) return 0;
     std::optional<OutputFile> file;
-    agree(transport, [&] { sources_.open_output(output_, file); });
+    agree(transport, [&] { sources_.open_output(output_, OutputKind::extract, file); });
     const std::optional<SketchData> sketch = sources_.sketch();
     if (!sketch) return 0;
     sources_.store(*sketch);

@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include <cmath>
-#include <filesystem>
 
 #include "base/clock.hpp"
 #include "base/fail.hpp"
@@ -115,32 +114,13 @@ bool Sources::prepare(Transport& transport) {
     if (transport.rank() == 0) print(describe_plan(job, gathering_->roster));
     return false;
   }
-  agree(transport, [&] { open_output(save, saved_); });
+  agree(transport, [&] { open_output(save, OutputKind::sketch, saved_); });
   return true;
 }
 
-void Sources::open_output(const std::string& output, std::optional<OutputFile>& file) const {
+void Sources::open_output(const std::string& output, OutputKind kind, std::optional<OutputFile>& file) const {
   if (transport_->rank() != 0 || output.empty()) return;
-  std::error_code absent;
-  const std::string canonical = std::filesystem::canonical(output, absent);
-  for (const SiteRoster& site : gathering_->roster.sites) {
-    for (const auto& [input, readers] : site.inputs) {
-      const bool is_data = !input.in_folder || input.path.find(".xml") != std::string::npos;
-      if (input.canonical == canonical && is_data)
-        fail(Fault::usage, "{} is one of the inputs, and would be overwritten", output);
-    }
-  }
-  for (const std::string& stored : gathering_->stored_paths()) {
-    if (&file != &saved_ && std::filesystem::equivalent(stored, output, absent))
-      fail(Fault::usage, "{} is one of the inputs, and would be overwritten", output);
-  }
-  // `-o *.xml` with the output's name forgotten would destroy the first shard.
-  if (&file == &saved_ && std::filesystem::is_regular_file(output, absent) &&
-      std::filesystem::file_size(output, absent) > 0 && !is_sketch_file(output)) {
-    const std::string start = read_file(output, 0, 512);
-    if (is_packed(start) || start.find('<') < 4)
-      fail(Fault::usage, "{} exists and is not a sketch; remove it, or choose another name", output);
-  }
+  check_output(output, kind, *gathering_);
   file.emplace(output);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/output_file.hpp"
 #include "cli/console.hpp"
+#include "cli/overwriting.hpp"
 #include "cluster/collection.hpp"
 #include "statsreduce/query.hpp"
 #include "stream/window_query.hpp"
@@ -41,7 +42,7 @@ class Sources {
   SketchData leaves();
 
   /// On rank 0, and if there is a path: opens it now, so that a scan is not wasted on a file that cannot be written.
-  void open_output(const std::string& output, std::optional<OutputFile>& file) const;
+  void open_output(const std::string& output, OutputKind kind, std::optional<OutputFile>& file) const;
 
   /// Stores the sketch, if `--save` asks for that.
   void store(const SketchData& sketch);

@@ -195,15 +195,18 @@ bool is_packed(std::string_view start) {
   return compression_of(start) != Compression::none || is_zip(start) || is_tar(start);
 }
 
+bool starts_with_markup(std::string_view start) {
+  const std::size_t first = start.find_first_not_of(std::string_view(" \t\r\n\xEF\xBB\xBF\xFE\xFF\0", 10));
+  return first != std::string_view::npos && start[first] == '<';
+}
+
 bool is_xml(std::string_view path, Lookahead& bytes) {
   if (path.substr(path.rfind('/') + 1).starts_with('.')) return false;  // such as macOS's ._name.xml
   if (path.ends_with(".xml")) return true;
   const std::string extension = extension_of(path);
   if (extension == ".xml") return true;
   if (is_dtd_part(extension) || extension == ".html" || extension == ".htm" || extension == ".md") return false;
-  const std::string_view start = bytes.peek(4096);
-  const std::size_t first = start.find_first_not_of(std::string_view(" \t\r\n\xEF\xBB\xBF\xFE\xFF\0", 10));
-  return first != std::string_view::npos && start[first] == '<';
+  return starts_with_markup(bytes.peek(4096));
 }
 
 }  // namespace statsreduce

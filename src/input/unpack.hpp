@@ -32,6 +32,9 @@ void for_each_member(const Input& input, unsigned helpers, Meter* meter, const s
 /// Whether bytes that start so are compressed or an archive. Needs the first 512.
 bool is_packed(std::string_view start);
 
+/// Whether `<` comes first, after any white space and byte order marks.
+bool starts_with_markup(std::string_view start);
+
 /// Whether a file that came with a folder or an archive is XML. `.xml` always is, so that a broken one is an error.
 bool is_xml(std::string_view path, Lookahead& bytes);
 

@@ -11,8 +11,6 @@
 namespace statsreduce {
 namespace {
 
-constexpr std::string_view kNamespace = R"( xmlns:sr="urn:statsreduce")";
-
 /// XML cannot hold the control characters that we read as flaws, so they become U+FFFD. A dropped value is empty.
 void append_value(std::string& xml, std::string_view raw, Quoting quoting) {
   std::string scratch;
@@ -48,8 +46,8 @@ class Extractor {
   }
 
   void run() {
-    xml_ =
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + (wrapped_ ? fmt::format("<sr:sample{}>\n", kNamespace) : "");
+    xml_ = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" +
+           (wrapped_ ? fmt::format("<sr:sample{}>\n", kExtractNamespace) : "");
     for (const std::size_t i : in_document_order()) {
       const KeptUnit& unit = units_[i];
       const std::string_view bytes = sketch_.records.bytes(unit);
@@ -113,7 +111,8 @@ class Extractor {
         xml_ += '"';
       });
       if (tag.begin == 0)
-        xml_ += fmt::format(R"({} sr:weight="{}")", is_root && !wrapped_ ? kNamespace : "", format_number(weight));
+        xml_ +=
+            fmt::format(R"({} sr:weight="{}")", is_root && !wrapped_ ? kExtractNamespace : "", format_number(weight));
       xml_ += tag.kind == Markup::empty_tag ? "/>" : ">";
     }
     xml_ += '\n';

@@ -7,6 +7,9 @@
 
 namespace statsreduce {
 
+/// On the root of every extract.
+constexpr std::string_view kExtractNamespace = R"( xmlns:sr="urn:statsreduce")";
+
 /// Writes the kept records as well-formed XML, each within its ancestors, and with `sr:weight`: the number of records
 /// that it stands for. Context that was not itself drawn has the weight 0. Several documents get one root, `sr:sample`.
 void write_extract(const SketchData& sketch, const std::function<void(std::string_view)>& write);

@@ -1,4 +1,6 @@
 """Options that no other test passes: each must change the output as its help says."""
+import gzip
+
 import pytest
 from lxml import html
 from program import ask, estimates, run, write
@@ -48,3 +50,17 @@ def test_a_joins_own_time_ratio_and_width(log):
     assert all(value["low"] <= ROWS * ROWS / 4 <= value["high"] for value in (whole, sampled))
     assert first_value(ask(*join, "--width", 16))["sketch_error"] > whole["sketch_error"]
     assert first_value(ask(*join, "--join-time", "@early"))["estimate"] == 0  # all before the window
+
+
+@pytest.mark.parametrize("name", ["sketch", "report", "sample"])
+def test_an_output_replaces_only_its_own_kind(tmp_path, name):
+    source = write(tmp_path / "source.xml", "<r><a/></r>")
+    run("sketch", source, "-o", tmp_path / "a.srk")
+    others = [b"<r/>", b"\n\n\n\n\n<r/>", gzip.compress(b"<r/>")]
+    for content in others + [(tmp_path / "a.srk").read_bytes()] * (name != "sketch"):
+        shard = write(tmp_path / "a1.xml", content)
+        assert "would be overwritten" in run(name, "-o", shard, source, status=2).stderr
+        assert shard.read_bytes() == content
+    assert "one of the inputs" in run(name, "-o", source, source, status=2).stderr
+    for _ in range(2):
+        run(name, "-o", tmp_path / "out.xml", source)
