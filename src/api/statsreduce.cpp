@@ -37,11 +37,7 @@ Answer query_exactly(const std::vector<std::string>& sources, const Query& query
   const std::vector<QueryPlan> plans{QueryPlan(query)};
   Transport alone;
   Gathering gathering({.sources = sources, .read = read}, alone);
-  UnitRule& rule = gathering.job.reading.rule;
-  widen_units(rule, plans[0], gathering.smallest_input() <= rule.wide);
-  const SketchData no_leaves;
-  Partial pass =
-      gathering.pass([&](const SiteReading& reading) { return make_exact_reader(reading, plans, no_leaves); }).result;
+  Partial pass = exact_pass(gathering, plans, run_silently).value_or(Partial{});
   return exact_answer(plans[0], 0, pass);
 }
 

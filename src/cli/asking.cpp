@@ -114,14 +114,8 @@ std::optional<SketchData> Asking::answer_from_sketch(Sources& sources, Transport
 }
 
 void Asking::answer_exactly(Sources& sources) {
-  Gathering& gathering = sources.gathering();
-  UnitRule& rule = gathering.job.reading.rule;
-  for (const QueryPlan& plan : plans_) widen_units(rule, plan, gathering.smallest_input() <= rule.wide);
-  const SketchData leaves = sources.leaves();
-  if (std::optional<Partial> pass =
-          sources.pass([&](const SiteReading& reading) { return make_exact_reader(reading, plans_, leaves); })) {
+  if (std::optional<Partial> pass = exact_pass(sources.gathering(), plans_, sources.in_place_of_sketch()))
     answer_each([&](std::size_t i) { return exact_answer(plans_[i], i, *pass); });
-  }
 }
 
 int Asking::report_failures() const {

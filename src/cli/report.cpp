@@ -69,9 +69,12 @@ class ReportCommand final : public Command {
     Outcome& outcome = asking_.outcomes.emplace_back(
         Outcome{name, fmt::format("statsreduce stream {} {}", sources_.as_arguments(), as_options(query))});
     try {
-      if (!sources_.gathering().can_reread())
+      Gathering& source = sources_.gathering();
+      if (!source.can_reread())
         throw AgreedError(Fault::usage, "a window query reads the XML again, so it cannot come from a pipe");
-      outcome.answer = answer_windows(query, sources_, transport).value_or(Answer{});
+      outcome.answer = WindowJob(query, source.job.reading.sketch.seed)
+                           .run(source, transport, sources_.with_messages())
+                           .value_or(Answer{});
     } catch (const AgreedError& error) {
       outcome.error = error;
     } catch (const Error& error) {

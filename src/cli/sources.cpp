@@ -8,9 +8,7 @@
 #include "base/fail.hpp"
 #include "cluster/gather.hpp"
 #include "query/description.hpp"
-#include "query/streamed_units.hpp"
 #include "sketch/file.hpp"
-#include "stream/window_job.hpp"
 
 namespace statsreduce {
 namespace {
@@ -149,29 +147,18 @@ std::optional<SketchData> Sources::sketch() {
   return result ? std::optional(std::move(result->sketch)) : std::nullopt;
 }
 
-std::optional<Partial> Sources::pass(MakeReader make_reader) {
+RunPass Sources::with_messages() {
+  return [this](Gathering& source, MakeReader make_reader) {
+    return reporting([&] { return source.pass(std::move(make_reader)); });
+  };
+}
+
+RunPass Sources::in_place_of_sketch() {
   if (!save.empty() || !checkpoint_.empty())
     throw AgreedError(Fault::usage, "--save and --checkpoint store a sketch, and this pass makes none");
-  return pass(*gathering_, std::move(make_reader));
+  if (!drop_.empty() && transport_->rank() == 0) console_.note("--drop has no effect, as this pass keeps no records.");
+  return with_messages();
 }
-
-std::optional<Partial> Sources::pass(Gathering& other, MakeReader make_reader) {
-  return reporting([&] { return other.pass(std::move(make_reader)); });
-}
-
-std::optional<Answer> answer_windows(const WindowQuery& query, Sources& sources, Transport& transport,
-                                     const std::function<void(const Answer&)>& show) {
-  std::optional<Gathering> joined;
-  if (!query.join_source.empty())
-    joined.emplace(Collection{.sources = {query.join_source}, .read = sources.collection.read}, transport);
-  const auto pass = [&](Gathering& source, MakeReader make_reader) {
-    return sources.pass(source, std::move(make_reader));
-  };
-  return WindowJob(query, sources.gathering().job.reading.sketch.seed)
-      .run(sources.gathering(), joined ? &*joined : nullptr, transport, pass, show);
-}
-
-SketchData Sources::leaves() { return gathering_->find_leaves(make_leaf_finder); }
 
 void Sources::store(const SketchData& sketch) {
   if (saved_) write_sketch(sketch, *saved_, gathering_->roster.ranks.front().threads);

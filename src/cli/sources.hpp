@@ -6,8 +6,6 @@
 #include "cli/console.hpp"
 #include "cli/overwriting.hpp"
 #include "cluster/collection.hpp"
-#include "statsreduce/query.hpp"
-#include "stream/window_query.hpp"
 
 namespace statsreduce {
 
@@ -35,11 +33,10 @@ class Sources {
 
   /// Collective. Rank 0 gets the result.
   std::optional<SketchData> sketch();
-  std::optional<Partial> pass(MakeReader make_reader);
-  /// The same for other XML that is read in the same way.
-  std::optional<Partial> pass(Gathering& other, MakeReader make_reader);
-  /// Collective. The outline that a pass over a composed tree needs first.
-  SketchData leaves();
+  /// Runs passes with the progress and the notes that `sketch` shows.
+  RunPass with_messages();
+  /// The same for a command that will make no sketch. Objects to the options that need one.
+  RunPass in_place_of_sketch();
 
   /// On rank 0, and if there is a path: opens it now, so that a scan is not wasted on a file that cannot be written.
   void open_output(const std::string& output, OutputKind kind, std::optional<OutputFile>& file) const;
@@ -66,10 +63,6 @@ class Sources {
   std::optional<Gathering> gathering_;
   std::optional<OutputFile> saved_;
 };
-
-/// Collective. Answers a window query on prepared sources; `show` is as for `WindowJob::run`.
-std::optional<Answer> answer_windows(const WindowQuery& query, Sources& sources, Transport& transport,
-                                     const std::function<void(const Answer&)>& show = {});
 
 /// `32M`, `1.5G`, `500k`, `2MB` or plain bytes. Units are powers of 1024.
 std::uint64_t parse_size(std::string_view option, const std::string& word);

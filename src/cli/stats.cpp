@@ -77,8 +77,8 @@ class StatsCommand final : public Command {
       throw AgreedError(Fault::usage, "--keep-going and --root are for XML, and not for --words");
     job.linear = true;
     job.least_piece = Job::kNoCuts;
-    const std::optional<Partial> pass =
-        sources_.pass([this](const SiteReading& reading) { return make_word_reader(reading, k_); });
+    const std::optional<Partial> pass = sources_.in_place_of_sketch()(
+        sources_.gathering(), [this](const SiteReading& reading) { return make_word_reader(reading, k_); });
     return pass ? std::optional(label_positions(*pass, k_)) : std::nullopt;
   }
 

@@ -56,8 +56,10 @@ class StreamCommand final : public Command {
     agree(transport, [&] { std::ignore = WindowJob(query_, 0); });
     if (!sources_.prepare(transport)) return 0;
     RowPrinter live(console_.style);
+    Gathering& source = sources_.gathering();
     const std::optional<Answer> answer =
-        answer_windows(query_, sources_, transport, [&](const Answer& closed) { print(live.rows(closed)); });
+        WindowJob(query_, source.job.reading.sketch.seed)
+            .run(source, transport, sources_.with_messages(), [&](const Answer& closed) { print(live.rows(closed)); });
     if (answer) print(live.has_begun() ? live.finish(*answer) : render_answer(*answer, console_.style, true));
     return 0;
   }

@@ -1,5 +1,6 @@
 #include "cli/sources.hpp"
 #include "output/statistics.hpp"
+#include "query/exact.hpp"
 #include "stats/tester.hpp"
 #include "stats/validator.hpp"
 
@@ -25,9 +26,8 @@ class ValidateCommand final : public Command {
     if (!sources_.prepare(transport)) return 0;
     std::optional<Verdict> verdict;
     if (exact_) {
-      const SketchData leaves = sources_.leaves();
       if (std::optional<Partial> pass =
-              sources_.pass([&](const SiteReading& reading) { return make_validator(reading, leaves); }))
+              pass_over_units(sources_.gathering(), {}, sources_.in_place_of_sketch(), make_validator))
         verdict = verdict_of(*pass);
     } else if (const std::optional<SketchData> sketch = sources_.sketch()) {
       sources_.store(*sketch);

@@ -53,4 +53,12 @@ class Gathering {
   std::optional<SketchData> stored_;
 };
 
+/// Collective. Runs a pass, with whatever messages suit the caller, and gives rank 0 its result.
+using RunPass = std::function<std::optional<Partial>(Gathering&, MakeReader)>;
+
+/// A `RunPass` for one process, with no messages.
+inline std::optional<Partial> run_silently(Gathering& source, MakeReader make_reader) {
+  return source.pass(std::move(make_reader)).result;
+}
+
 }  // namespace statsreduce

@@ -25,14 +25,9 @@ Timing time_query(const Problem& problem, WindowQuery query, double ratio, std::
   for (Timing& run : runs) {
     Transport alone;
     Gathering main({.sources = {problem.data}, .read = {threads}}, alone);
-    std::optional<Gathering> joined;
-    if (!query.join_source.empty())
-      joined.emplace(Collection{.sources = {query.join_source}, .read = {threads}}, alone);
     WindowJob job(query, 1);
     const auto start = Clock::now();
-    job.run(main, joined ? &*joined : nullptr, alone, [](Gathering& source, MakeReader make_reader) {
-      return std::optional(source.pass(std::move(make_reader)).result);
-    });
+    job.run(main, alone, run_silently);
     run = {seconds_since(start), static_cast<double>(job.records[0] + job.records[1])};
   }
   std::ranges::sort(runs, {}, &Timing::seconds);

@@ -82,6 +82,26 @@ std::unique_ptr<PieceReader> make_exact_reader(const SiteReading& reading, std::
   return std::make_unique<ExactReader>(reading, plans, leaves);
 }
 
+std::optional<Partial> pass_over_units(Gathering& source, const std::vector<const QueryPlan*>& plans,
+                                       const RunPass& run, const MakeUnitReader& make_reader) {
+  UnitRule& rule = source.job.reading.rule;
+  for (const QueryPlan* plan : plans) widen_units(rule, *plan, source.smallest_input() <= rule.wide);
+  const SketchData leaves = source.find_leaves(make_leaf_finder);
+  return run(source, [&](const SiteReading& reading) { return make_reader(reading, leaves); });
+}
+
+std::optional<Partial> exact_pass(Gathering& source, std::span<const QueryPlan> plans, const RunPass& run) {
+  std::vector<const QueryPlan*> each;
+  for (const QueryPlan& plan : plans) {
+    if (plan.query.from_nodes)
+      throw AgreedError(Fault::usage, "--from nodes answers from a sample, and --exact keeps none; choose one");
+    each.push_back(&plan);
+  }
+  return pass_over_units(source, each, run, [&](const SiteReading& reading, const SketchData& leaves) {
+    return make_exact_reader(reading, plans, leaves);
+  });
+}
+
 Reach reach_of_pass(const QueryPlan& plan, const SketchData& outline, const PathIndex& paths) {
   Reach reach(plan, outline, paths, Evidence::records);
   if (!reach.refusal.empty()) {

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "cluster/collection.hpp"
 #include "query/reach.hpp"
-#include "sketch/pass.hpp"
 
 // `--exact`: the same evaluator, on every unit as it streams by, with probability 1.
 
@@ -14,6 +14,15 @@ void widen_units(UnitRule& rule, const QueryPlan& plan, bool whole_roots);
 
 std::unique_ptr<PieceReader> make_exact_reader(const SiteReading& reading, std::span<const QueryPlan> plans,
                                                const SketchData& leaves);
+
+using MakeUnitReader = std::function<std::unique_ptr<PieceReader>(const SiteReading&, const SketchData& leaves)>;
+
+/// Collective. A pass over the composed tree, in units that are large enough for `plans`.
+std::optional<Partial> pass_over_units(Gathering& source, const std::vector<const QueryPlan*>& plans,
+                                       const RunPass& run, const MakeUnitReader& make_reader);
+
+/// Collective. The pass that `exact_answer` needs.
+std::optional<Partial> exact_pass(Gathering& source, std::span<const QueryPlan> plans, const RunPass& run);
 
 /// What the query reaches in the outline of a pass. Refuses a query that needed more than one unit at a time.
 Reach reach_of_pass(const QueryPlan& plan, const SketchData& outline, const PathIndex& paths);

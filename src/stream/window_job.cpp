@@ -3,7 +3,6 @@
 #include "base/fail.hpp"
 #include "cluster/gather.hpp"
 #include "query/exact.hpp"
-#include "query/streamed_units.hpp"
 
 namespace statsreduce {
 namespace {
@@ -18,8 +17,16 @@ WindowJob::WindowJob(const WindowQuery& query, std::uint64_t seed) : plan_(query
   for (std::size_t side = 0; side < (query.is_join() ? 2U : 1U); ++side) sides_.emplace_back(plan_.query, side);
 }
 
-std::optional<Answer> WindowJob::run(Gathering& main, Gathering* joined, Transport& transport, const Pass& pass,
+std::optional<Answer> WindowJob::run(Gathering& main, Transport& transport, const RunPass& pass,
                                      const std::function<void(const Answer&)>& show) {
+  std::optional<Gathering> own_source;
+  Gathering* joined = nullptr;
+  if (!plan_.query.join_source.empty()) {
+    joined = &own_source.emplace(Collection{.sources = {plan_.query.join_source}, .read = main.job.reading.scan.read},
+                                 transport);
+    joined->job.keep_going = main.job.keep_going;
+    joined->job.progress = main.job.progress;
+  }
   const bool can_reread = main.can_reread() && (joined == nullptr || joined->can_reread());
   const bool alone = transport.size() == 1 && main.roster.sites.size() == 1 && main.roster.sites[0].inputs.size() == 1;
   if (!plan_.chooses_ratio() || !can_reread)
@@ -34,7 +41,7 @@ std::optional<Answer> WindowJob::run(Gathering& main, Gathering* joined, Transpo
   return run_once(main, joined, pass, {});
 }
 
-std::optional<Answer> WindowJob::run_once(Gathering& main, Gathering* joined, const Pass& pass,
+std::optional<Answer> WindowJob::run_once(Gathering& main, Gathering* joined, const RunPass& pass,
                                           const std::function<void(const Answer&)>& show) {
   Streams streams{WindowSketch(plan_), WindowSketch(plan_)};
   WindowAnswers answers(plan_);
@@ -51,7 +58,7 @@ std::optional<Answer> WindowJob::run_once(Gathering& main, Gathering* joined, co
 }
 
 /// Returns whether this rank has the result.
-bool WindowJob::read(Gathering& source, std::span<const StreamPlan> sides, const Pass& pass, Streams& streams,
+bool WindowJob::read(Gathering& source, std::span<const StreamPlan> sides, const RunPass& pass, Streams& streams,
                      LiveWindows* live, Answer& notes) {
   SiteReading& reading = source.job.reading;
   const UnitRule usual = reading.rule;
@@ -61,14 +68,18 @@ bool WindowJob::read(Gathering& source, std::span<const StreamPlan> sides, const
     reading.rule.record = sides[0].unfiltered.steps.back().name;
     reading.rule.leading = 0;
   }
-  for (const StreamPlan& side : sides)
-    widen_units(reading.rule, side.query, source.smallest_input() <= reading.rule.wide);
-  if (std::ranges::count(reading.rule.wide_names, "*") > 0)
-    live = nullptr;  // only the end can tell whether this can be answered
-  reading.live = live != nullptr;
-  const SketchData leaves = source.find_leaves(make_leaf_finder);
+  std::vector<const QueryPlan*> plans;
+  for (const StreamPlan& side : sides) plans.push_back(&side.query);
+  const auto run_widened = [&](Gathering& widened, MakeReader make_reader) {
+    // With units of any size, only the end can tell whether this can be answered.
+    if (std::ranges::count(reading.rule.wide_names, "*") > 0) live = nullptr;
+    reading.live = live != nullptr;
+    return pass(widened, std::move(make_reader));
+  };
   std::optional<Partial> result =
-      pass(source, [&](const SiteReading& site) { return make_window_reader(site, leaves, plan_, sides, live); });
+      pass_over_units(source, plans, run_widened, [&](const SiteReading& site, const SketchData& leaves) {
+        return make_window_reader(site, leaves, plan_, sides, live);
+      });
   reading.rule = usual;
   if (!result) return false;
   const PathIndex paths(result->sketch.summary);

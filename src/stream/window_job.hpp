@@ -11,25 +11,22 @@ namespace statsreduce {
 /// A window query from its sources to its answer.
 class WindowJob {
  public:
-  /// Runs a pass on every rank, and gives rank 0 its result.
-  using Pass = std::function<std::optional<Partial>(Gathering&, MakeReader)>;
-
   /// Parses the expressions.
   WindowJob(const WindowQuery& query, std::uint64_t seed);
 
-  /// Collective; the answer is on rank 0. `joined` is the other stream's source, if it has its own. For a series on a
+  /// Collective; the answer is on rank 0. A join's own source is read in the same way as `main`. For a series on a
   /// pipe, `show` gets each window as it closes, and the answer has only the last.
-  std::optional<Answer> run(Gathering& main, Gathering* joined, Transport& transport, const Pass& pass,
+  std::optional<Answer> run(Gathering& main, Transport& transport, const RunPass& pass,
                             const std::function<void(const Answer&)>& show = {});
 
   /// Of the last run, on rank 0: the records of each stream, before the filter.
   std::array<std::uint64_t, 2> records{};
 
  private:
-  std::optional<Answer> run_once(Gathering& main, Gathering* joined, const Pass& pass,
+  std::optional<Answer> run_once(Gathering& main, Gathering* joined, const RunPass& pass,
                                  const std::function<void(const Answer&)>& show);
-  bool read(Gathering& source, std::span<const StreamPlan> sides, const Pass& pass, Streams& streams, LiveWindows* live,
-            Answer& notes);
+  bool read(Gathering& source, std::span<const StreamPlan> sides, const RunPass& pass, Streams& streams,
+            LiveWindows* live, Answer& notes);
 
   WindowPlan plan_;
   std::vector<StreamPlan> sides_;

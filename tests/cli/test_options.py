@@ -64,3 +64,17 @@ def test_an_output_replaces_only_its_own_kind(tmp_path, name):
     assert "one of the inputs" in run(name, "-o", source, source, status=2).stderr
     for _ in range(2):
         run(name, "-o", tmp_path / "out.xml", source)
+
+
+def test_keep_going_covers_a_joins_own_source(log, tmp_path):
+    write(tmp_path / "d/good.xml", log.read_bytes())
+    write(tmp_path / "d/bad.xml", "<log><e></log>")
+    answer = ask("stream", log, "--base", "//e", "--key", "@k", "--time", "@t", "--window", "1d", "--join-base", "//e",
+                 "--join-key", "@k", "--join-source", tmp_path / "d", "--keep-going")
+    assert len(answer["left_out"]) == 1 and "bad.xml" in answer["left_out"][0]
+
+
+def test_exact_says_what_it_cannot_use(log):
+    query = ["query", log, "--base", "//e", "--exact"]
+    assert "--from nodes" in run(*query, "--from", "nodes", status=2).stderr
+    assert "--drop has no effect" in run(*query, "--drop", "@k").stderr
