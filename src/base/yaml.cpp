@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "base/fail.hpp"
@@ -65,6 +66,13 @@ double Yaml::number() const {
   const Reading reading = read_value(trim(text()));
   if (reading.kind != ValueKind::number) refuse(fmt::format("{} must be a number, not {}", key_, quote(text())));
   return reading.number;
+}
+
+std::uint64_t Yaml::whole(std::uint64_t low, std::uint64_t high) const {
+  const double value = number();
+  if (value != std::floor(value) || value < static_cast<double>(low) || value > static_cast<double>(high))
+    refuse(fmt::format("{} must be a whole number from {} to {}, not {}", key_, low, high, quote(text())));
+  return static_cast<std::uint64_t>(value);
 }
 
 bool Yaml::flag() const {

@@ -2,6 +2,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,7 @@ class Yaml {
   [[nodiscard]] std::string text_or(const std::string& absent) const { return given() ? text() : absent; }
   [[nodiscard]] double number() const;
   [[nodiscard]] double number_or(double absent) const { return given() ? number() : absent; }
+  [[nodiscard]] std::uint64_t whole(std::uint64_t low, std::uint64_t high) const;
   [[nodiscard]] bool flag() const;
 
   /// A list; a single item stands for a list of one, and nothing for an empty one.

@@ -54,8 +54,7 @@ void Asking::declare(Options& options, bool inline_query) {
   declare_confidence(options, query.confidence);
   options.number("--error", "E", "Say whether this error is met; given XML, size the sample for it", 1e-9, 2,
                  [this](double e) { query.error = e; });
-  options.flag("--decimal-comma", "Read 37,77 as a number", query.decimal_comma);
-  options.flag("--skip-non-numeric", "Treat text as missing where a number is wanted", query.skip_non_numeric);
+  declare_number_rule(options, query.decimal_comma, query.skip_non_numeric);
 }
 
 void Asking::add(const std::string& name, const Query& asked) {

@@ -32,6 +32,8 @@ class Options {
   void add(std::string names, std::string value, std::string help, int words, std::function<void(Option::Words)> set) {
     all.push_back({std::move(names), std::move(value), std::move(help), words, std::move(set), group});
   }
+  /// Takes back shared options that a command has no use for.
+  void remove(const std::vector<std::string_view>& names);
   void each(std::string names, std::string value, std::string help, std::function<void(const std::string&)> set);
   void flag(std::string names, std::string help, bool& target);
   /// May be given once.
@@ -44,6 +46,7 @@ class Options {
 };
 
 void declare_confidence(Options& options, double& confidence);
+void declare_number_rule(Options& options, bool& decimal_comma, bool& skip_non_numeric);
 
 class Command {
  public:

@@ -20,13 +20,14 @@ class CompareCommand final : public Command {
     declare_confidence(options, confidence_);
     sources_.radius_is_for_analysis = true;
     sources_.declare(options);
+    options.remove({"--files-from", "--topology", "--local", "--save"});
     console_.declare(options);
   }
 
   int run(Transport& transport) override {
     Collection& collection = sources_.collection;
     const std::vector<std::string> names = collection.sources;
-    if (names.size() != 2 || !collection.topology.empty() || !collection.local.empty() || !sources_.save.empty()) {
+    if (names.size() != 2) {
       throw AgreedError(Fault::usage,
                         "compare takes two sources, each a sketch, a file or a folder; sketch anything else first");
     }

@@ -8,7 +8,10 @@
 namespace statsreduce {
 namespace {
 
-std::string long_name(const std::string& names) { return names.substr(names.find(',') + 1); }
+std::string long_name(const std::string& names) {
+  const std::size_t first = names.find("--") == std::string::npos ? 0 : names.find("--");
+  return names.substr(first, names.find(',', first) - first);
+}
 
 }  // namespace
 
@@ -17,10 +20,19 @@ void declare_confidence(Options& options, double& confidence) {
                  [&confidence](double p) { confidence = p; });
 }
 
+void declare_number_rule(Options& options, bool& decimal_comma, bool& skip_non_numeric) {
+  options.flag("--decimal-comma", "Read 37,77 as a number", decimal_comma);
+  options.flag("--skip-non-numeric", "Treat text as missing where a number is wanted", skip_non_numeric);
+}
+
 void Options::each(std::string names, std::string value, std::string help,
                    std::function<void(const std::string&)> set) {
   add(std::move(names), std::move(value), std::move(help), 1,
       [set = std::move(set)](Option::Words words) { set(words.front()); });
+}
+
+void Options::remove(const std::vector<std::string_view>& names) {
+  std::erase_if(all, [&](const Option& option) { return std::ranges::count(names, option.names) > 0; });
 }
 
 void Options::flag(std::string names, std::string help, bool& target) {

@@ -54,7 +54,7 @@ class ReportCommand final : public Command {
  private:
   bool take_window_query(const std::string& name, const Yaml& item) {
     if (!item["window"].given()) return false;
-    const WindowQuery query = read_window_query(item);
+    const WindowQuery query = read_window_query(item, "name");
     try {
       std::ignore = WindowJob(query, 0);
     } catch (const Error& error) {

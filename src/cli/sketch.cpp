@@ -15,8 +15,9 @@ class SketchCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.text("-o,--output", "FILE", "Where to store the sketch", sources_.save);
+    options.text("-o,--output,--save", "FILE", "Where to store the sketch", sources_.save);
     sources_.declare(options);
+    options.remove({"--save"});
     console_.declare(options);
   }
 

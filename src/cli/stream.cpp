@@ -31,7 +31,8 @@ class StreamCommand final : public Command {
                  query_.join_source);
     options.add("--point", "VALUE...", "Count these keys", Option::kAnyNumber,
                 [this](Option::Words keys) { query_.points.insert(query_.points.end(), keys.begin(), keys.end()); });
-    options.whole("--top", "N", "Count the N heaviest keys", 1, 1'000'000, [this](std::uint64_t n) { query_.top = n; });
+    options.whole("--top", "N", "Count the N heaviest keys", 1, WindowQuery::kMostTop,
+                  [this](std::uint64_t n) { query_.top = n; });
     options.flag("--self-join", "Count the pairs of records with the same key", query_.self_join);
     options.text("--window", "DURATION", "Such as 90s, 10m, 1h or 7d", query_.window);
     options.text("--slide", "DURATION", "Answer for a series of windows, this far apart", query_.slide);
@@ -43,11 +44,12 @@ class StreamCommand final : public Command {
     options.number("--error", "E",
                    "As a fraction of the window's records (default 0.01); without --ratio, that is chosen too", 1e-5, 1,
                    [this](double e) { query_.error = e; });
-    options.whole("--width", "W", "Of the count-min sketch, in place of what --error asks", 2, 10'000'000,
+    options.whole("--width", "W", "Of the count-min sketch, in place of what --error asks", 2, WindowQuery::kMostWidth,
                   [this](std::uint64_t w) { query_.width = static_cast<std::uint32_t>(w); });
     options.each("--ns", "PREFIX=URI", "Match this prefix by its namespace",
                  [this](const std::string& word) { bind_namespace(query_.namespaces, word); });
     declare_confidence(options, query_.confidence);
+    declare_number_rule(options, query_.decimal_comma, query_.skip_non_numeric);
     sources_.declare(options, Sources::xml_only);
     console_.declare(options);
   }

@@ -108,7 +108,7 @@ Problem read_problem(const std::string& path) {
                     0.05,   0.07,   0.1,    0.15,  0.2,   0.3,   0.5,  0.7,   1};
   for (std::uint32_t width = 16; width <= 1 << 20; width *= 2) problem.widths.push_back(width);
   if (const Yaml stream = yaml["stream"]; stream.given()) {
-    WindowQuery& query = problem.query.emplace(read_window_query(stream));
+    WindowQuery& query = problem.query.emplace(read_window_query(stream, "source"));
     query.window = yaml["window"].text();
     query.slide = yaml["slide"].text_or("");
     query.confidence = problem.confidence;

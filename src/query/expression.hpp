@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
+
 namespace re2 {
 class RE2;
 }
@@ -95,6 +97,11 @@ enum class Operation : std::uint8_t {
   seconds,
 };
 
+/// XPath does not count these among the attributes. `written` is an element's name, or `@name`.
+constexpr bool is_namespace_declaration(std::string_view written) {
+  return written == "@xmlns" || written.starts_with("@xmlns:");
+}
+
 struct Expression;
 
 struct PathStep {
@@ -109,6 +116,16 @@ struct PathStep {
   std::vector<Expression> predicates;
   bool positional = false;  ///< A predicate depends on the node's position.
   std::string source;       ///< As written.
+
+  /// Whether an element of this name, or an attribute `@name`, passes the test. `uri` is left to the caller.
+  [[nodiscard]] bool matches(std::string_view written) const {
+    if (test == text || is_namespace_declaration(written)) return false;
+    if (test == any_node) return true;
+    if (written.starts_with('@') != (axis == Axis::attribute)) return false;
+    if (axis == Axis::attribute) written.remove_prefix(1);
+    if (!prefix.empty() && !uri && !(written.starts_with(prefix) && written.find(':') == prefix.size())) return false;
+    return test == any_name || written == name || local_name(written) == name;
+  }
 };
 
 struct Expression {

@@ -5,31 +5,19 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "base/value.hpp"
 #include "input/source.hpp"
 #include "query/plan.hpp"
 
 namespace statsreduce {
 namespace {
 
-/// `[0.9, price]`, `"0.9 price"`, `{0.9: price}`, or a list of those.
+/// `[0.9, price]`, or a list of those.
 void read_quantiles(const Yaml& yaml, std::vector<Aggregate>& aggregates) {
-  const auto add = [&](std::string_view fraction, std::string_view measure) {
-    const Reading reading = read_value(trim(fraction));
-    if (reading.kind != ValueKind::number || trim(measure).empty())
-      yaml.refuse("quantile takes a fraction and a path, such as [0.9, sales/@value]");
-    aggregates.push_back({Aggregate::quantile, std::string(trim(measure)), reading.number});
-  };
-  if (yaml.is_map()) {
-    for (const auto& [fraction, measure] : yaml.entries()) add(fraction, measure.text());
-  } else if (const std::vector<Yaml> items = yaml.items(); yaml.is_text()) {
-    const std::string text = yaml.text();
-    const std::size_t blank = std::min(text.find(' '), text.size());
-    add(text.substr(0, blank), text.substr(blank));
-  } else if (items.size() == 2 && items[0].is_text() && read_value(items[0].text()).kind == ValueKind::number) {
-    add(items[0].text(), items[1].text());
-  } else {
-    for (const Yaml& item : items) read_quantiles(item, aggregates);
+  const std::vector<Yaml> pairs = yaml.items();
+  for (const Yaml& pair : pairs.empty() || pairs.front().is_text() ? std::vector{yaml} : pairs) {
+    const std::vector<Yaml> parts = pair.items();
+    if (parts.size() != 2) pair.refuse("quantile takes a fraction and a path, such as [0.9, sales/@value]");
+    aggregates.push_back({Aggregate::quantile, parts[1].text(), parts[0].number()});
   }
 }
 
@@ -83,10 +71,7 @@ Query read_query(const Yaml& item, const Query& defaults) {
   }
   read_namespaces(item["ns"], query.namespaces);
   query.sort = item["sort"].text_or(query.sort);
-  if (const Yaml limit = item["limit"]; limit.given()) {
-    if (!(limit.number() >= 0 && limit.number() < 1e18)) limit.refuse("limit must be a number of rows");
-    query.limit = static_cast<std::size_t>(limit.number());
-  }
+  if (item["limit"].given()) query.limit = item["limit"].whole(0, std::uint64_t{1} << 53);
   query.confidence = item["confidence"].number_or(query.confidence);
   if (item["error"].given()) query.error = item["error"].number();
   const std::string from = item["from"].text_or(query.from_nodes ? "nodes" : "records");
@@ -109,6 +94,7 @@ std::string as_options(const Query& query) {
   if (!query.sort.empty()) line += " --sort " + shell_word(query.sort);
   if (query.limit) line += fmt::format(" --limit {}", *query.limit);
   if (query.confidence != Query().confidence) line += fmt::format(" --confidence {}", query.confidence);
+  if (query.error) line += fmt::format(" --error {}", *query.error);
   if (query.from_nodes) line += " --from nodes";
   if (query.decimal_comma) line += " --decimal-comma";
   if (query.skip_non_numeric) line += " --skip-non-numeric";

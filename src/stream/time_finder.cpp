@@ -5,20 +5,18 @@
 namespace statsreduce {
 namespace {
 
-enum Role : std::uint8_t { other, base, time };
+/// The bits of `Path::role`.
+enum Role : std::uint8_t { base = 1, time = 2, key = 4, number = 8 };
 
-bool has_name(const PathStep& step, const Path& path) {
-  const std::string_view name = std::string_view(path.name).substr(path.is_attribute() ? 1 : 0);
-  return path.depth > 0 && path.is_attribute() == (step.axis == Axis::attribute) &&
-         (step.test == PathStep::any_name || path.local_hash == step.name_hash) &&
-         (step.prefix.empty() || name.starts_with(step.prefix + ':'));
+bool is_literal(const Expression& part) {
+  return part.operation == Operation::number_literal || part.operation == Operation::text_literal;
 }
 
 /// Whether child, descendant and attribute steps lead to `path` from a node for which `is_start` holds.
 template <class IsStart>
 bool leads_to(std::span<const PathStep> steps, const Path& path, const IsStart& is_start) {
   if (steps.empty()) return is_start(path);
-  if (!has_name(steps.back(), path)) return false;
+  if (path.depth == 0 || !steps.back().matches(path.name)) return false;
   for (const Path* above = path.parent; above != nullptr;
        above = steps.back().axis == Axis::descendant ? above->parent : nullptr) {
     if (leads_to(steps.first(steps.size() - 1), *above, is_start)) return true;
@@ -28,13 +26,9 @@ bool leads_to(std::span<const PathStep> steps, const Path& path, const IsStart& 
 
 }  // namespace
 
-std::optional<TimeFinder> TimeFinder::of(const StreamPlan& plan, std::string_view record) {
-  const Expression& path = plan.time();
-  if (!plan.is_self_contained() || plan.unfiltered.steps.back().name != record || path.operation != Operation::path ||
-      !path.goes_down())
-    return std::nullopt;
-  std::string key_attribute;
-  std::string key;
+std::optional<TimeFinder::Field> TimeFinder::Field::of(const Expression& path) {
+  if (path.operation != Operation::path || !path.goes_down()) return std::nullopt;
+  Field field{path.steps, {}, {}};
   const std::size_t keyed_step = path.steps.size() - (path.steps.back().axis == Axis::attribute ? 2 : 1);
   for (std::size_t i = 0; i < path.steps.size(); ++i) {
     const PathStep& step = path.steps[i];
@@ -44,28 +38,72 @@ std::optional<TimeFinder> TimeFinder::of(const StreamPlan& plan, std::string_vie
     const auto equality =
         i == keyed_step && step.predicates.size() == 1 ? as_equality(step.predicates[0]) : std::nullopt;
     if (!equality || !is_key_attribute(equality->first->source)) return std::nullopt;
-    key_attribute = equality->first->source;
-    key = equality->second;
+    field.key_attribute = equality->first->source;
+    field.key = equality->second;
   }
-  return TimeFinder(plan, key_attribute, key);
+  return field;
+}
+
+std::optional<TimeFinder> TimeFinder::of(const StreamPlan& plan, std::string_view record, bool one_key) {
+  const std::optional<Field> times = Field::of(plan.time());
+  if (!plan.is_self_contained() || plan.unfiltered.steps.back().name != record || !times) return std::nullopt;
+  TimeFinder finder(plan, *times);
+  if (one_key) finder.key_ = Field::of(plan.key());
+  if ((one_key && !finder.key_) || plan.query.contains([&](const Expression& part) { return !finder.watch(part); }))
+    return std::nullopt;
+  return finder;
+}
+
+bool TimeFinder::watch(const Expression& part) {
+  const Operation operation = part.operation;
+  if (operation >= Operation::equal && operation <= Operation::greater_or_equal) {
+    return compares_text(part) || std::ranges::all_of(part.arguments, [&](const Expression& side) {
+             if (side.type == Type::numbers || side.type == Type::truth) return true;
+             if (side.operation == Operation::text_literal)
+               return read_value(trim(side.text)).kind == ValueKind::number;
+             if (side.operation != Operation::path || side.steps.empty() || side.steps.back().test != PathStep::named)
+               return false;
+             numbers_.push_back(&side.steps.back());
+             return true;
+           });
+  }
+  if (operation == Operation::negate) return part.arguments[0].operation == Operation::number_literal;
+  if (part.type == Type::numbers)  // the others convert text, or need a single value
+    return is_literal(part) || (operation >= Operation::last && operation <= Operation::count);
+  // A function may take several values from its first argument, and no other.
+  return operation < Operation::last || std::ranges::all_of(part.arguments, [&](const Expression& argument) {
+           return &argument == part.arguments.data() ||
+                  (operation == Operation::substring ? argument.operation == Operation::number_literal
+                                                     : is_literal(argument));
+         });
 }
 
 bool TimeFinder::prepare(Step& step) const {
+  // A piece starts below containers that no step opens, so ancestors are judged by name and not by their role.
+  const auto is_base = [&](const Path& one) {
+    return leads_to(plan_->unfiltered.steps, one, [](const Path& start) { return start.depth == 0; });
+  };
+  const auto is_number = [&](const Path& one) {
+    return one.depth > 0 &&
+           std::ranges::any_of(numbers_, [&](const PathStep* last) { return last->matches(one.name); });
+  };
+  const auto is_key = [&](const Path& one) { return key_ && leads_to(key_->steps, one, is_base); };
   for (const Op& op : step.ops) {
     Path& path = *op.path;
-    // A piece starts below containers that no step opens, so ancestors are judged by name and not by their role.
-    const auto is_base = [&](const Path& one) {
-      return leads_to(plan_->unfiltered.steps, one, [](const Path& start) { return start.depth == 0; });
-    };
-    path.role = is_base(path) ? base : leads_to(plan_->time().steps, path, is_base) ? time : other;
-    for (const Path* above = path.parent; path.role == base && above != nullptr; above = above->parent) {
+    path.role = is_base(path) ? base : leads_to(time_.steps, path, is_base) ? time : Role{};
+    if (is_key(path)) path.role |= key;
+    if (is_number(path)) path.role |= number;
+    // The value of an element with children is not one token.
+    if (path.parent != nullptr && !path.is_attribute() && (is_number(*path.parent) || is_key(*path.parent)))
+      return false;
+    for (const Path* above = path.parent; (path.role & base) != 0 && above != nullptr; above = above->parent) {
       if (above->named_record) return false;
     }
   }
   return true;
 }
 
-bool TimeFinder::is_base(const Unit& unit) { return unit.path->role == base; }
+bool TimeFinder::is_base(const Unit& unit) { return (unit.path->role & base) != 0; }
 
 std::optional<Time> TimeFinder::time_of(const Scanner& scanner, const Unit& unit) {
   const std::span<const Token> tape = scanner.tape();
@@ -73,15 +111,24 @@ std::optional<Time> TimeFinder::time_of(const Scanner& scanner, const Unit& unit
     return std::string_view(scanner.window().data() + token.begin, token.end - token.begin);
   };
   const Token* found = nullptr;
+  const Token* found_key = nullptr;
   for (std::size_t i = unit.first.token + 1; i <= unit.last.token; ++i) {
     const Step& step = *tape[i].step;
-    if (step.field == nullptr || step.field->role != time) continue;
-    if (!key_attribute_.empty()) {
-      if (step.key == nullptr || step.key->name != key_attribute_) return std::nullopt;
-      if (text_of(tape[i - 1]) != key_ && trim(decode(text_of(tape[i - 1]), Quoting::attribute, scratch_)) != key_)
-        continue;
+    if (step.field == nullptr || step.field->role <= base) continue;
+    // Returns whether the field still has at most one value, for certain.
+    const auto take = [&](const Field& field, const Token*& value) {
+      if (!field.key_attribute.empty()) {
+        if (step.key == nullptr || step.key->name != field.key_attribute) return false;
+        const std::string_view written = text_of(tape[i - 1]);
+        if (written != field.key && trim(decode(written, Quoting::attribute, scratch_)) != field.key) return true;
+      }
+      return std::exchange(value, &tape[i]) == nullptr;
+    };
+    const std::uint8_t role = step.field->role;
+    if (((role & time) != 0 && !take(time_, found)) || ((role & key) != 0 && key_ && !take(*key_, found_key)) ||
+        ((role & number) != 0 && read_value(trim(text_of(tape[i]))).kind > ValueKind::number)) {
+      return std::nullopt;
     }
-    if (std::exchange(found, &tape[i]) != nullptr) return std::nullopt;
   }
   return found != nullptr ? to_time(text_of(*found)) : std::nullopt;
 }

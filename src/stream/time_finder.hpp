@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "scan/splitter.hpp"
 #include "stream/window_reader.hpp"
@@ -8,25 +10,40 @@
 namespace statsreduce {
 
 /// Reads a record's time from the scanner's tape, without a tree. It serves when the records are the base nodes and
-/// the time is a plain path below them, such as `@time`, `header/time` or `date[@key='time']/@value`.
+/// the time is a plain path below them, such as `@time`, `header/time` or `date[@key='time']/@value`. It also sees on
+/// the tape whether the filter or the key could refuse the record, since that must not depend on the sample.
 class TimeFinder {
  public:
-  static std::optional<TimeFinder> of(const StreamPlan& plan, std::string_view record);
+  /// With `one_key`, a record with several keys is refused.
+  static std::optional<TimeFinder> of(const StreamPlan& plan, std::string_view record, bool one_key);
 
-  /// Marks the paths of a new step. Returns false if base nodes can be inside records, which ends its use.
+  /// Marks the paths of a new step. Returns false if the tape cannot show all that matters, which ends its use.
   [[nodiscard]] bool prepare(Step& step) const;
 
   static bool is_base(const Unit& unit);
 
-  /// Nothing unless there is exactly one time, and it can be read. The evaluator then decides.
+  /// Nothing unless there is exactly one time, it can be read, and nothing could be refused. The evaluator then
+  /// decides.
   std::optional<Time> time_of(const Scanner& scanner, const Unit& unit);
 
  private:
-  TimeFinder(const StreamPlan& plan, std::string key_attribute, std::string key)
-      : plan_(&plan), key_attribute_(std::move(key_attribute)), key_(std::move(key)) {}
+  /// A plain path, whose last element may be chosen by its key.
+  struct Field {
+    std::span<const PathStep> steps;
+    std::string key_attribute, key;
+
+    static std::optional<Field> of(const Expression& path);
+  };
+
+  TimeFinder(const StreamPlan& plan, Field time) : plan_(&plan), time_(std::move(time)) {}
+
+  /// Returns whether only a value at one of `numbers_` can make this part of an expression fail.
+  bool watch(const Expression& part);
 
   const StreamPlan* plan_;
-  std::string key_attribute_, key_;
+  Field time_;
+  std::optional<Field> key_;              ///< If it must not repeat.
+  std::vector<const PathStep*> numbers_;  ///< The last steps of the paths that are compared as numbers.
   std::string scratch_;
 };
 

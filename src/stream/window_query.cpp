@@ -123,11 +123,12 @@ double WindowPlan::ratio_for(double records) const {
   return ratio;
 }
 
-WindowQuery read_window_query(const Yaml& item) {
-  item.allow_keys({"name",     "source",    "base",        "key",        "time",       "window",
-                   "slide",    "ratio",     "error",       "width",      "since",      "until",
-                   "lateness", "counters",  "point",       "top",        "self-join",  "join-base",
-                   "join-key", "join-time", "join-source", "join-ratio", "confidence", "ns"});
+WindowQuery read_window_query(const Yaml& item, std::string_view callers_key) {
+  item.allow_keys({callers_key,  "base",       "key",      "time",          "window",
+                   "slide",      "ratio",      "error",    "width",         "since",
+                   "until",      "lateness",   "counters", "point",         "top",
+                   "self-join",  "join-base",  "join-key", "join-time",     "join-source",
+                   "join-ratio", "confidence", "ns",       "decimal-comma", "skip-non-numeric"});
   const auto text = [&](const std::string& key) { return item[key].text_or(""); };
   const auto number = [&](const std::string& key) {
     return item[key].given() ? std::optional(item[key].number()) : std::nullopt;
@@ -149,9 +150,11 @@ WindowQuery read_window_query(const Yaml& item) {
                     {},
                     item["confidence"].number_or(0.95),
                     item["point"].texts(),
-                    static_cast<std::size_t>(std::clamp(item["top"].number_or(0), 0.0, 1e6)),
-                    item["self-join"].flag()};
-  if (const auto width = number("width")) query.width = static_cast<std::uint32_t>(std::clamp(*width, 2.0, 1e7));
+                    item["top"].given() ? item["top"].whole(1, WindowQuery::kMostTop) : 0,
+                    item["self-join"].flag(),
+                    item["decimal-comma"].flag(),
+                    item["skip-non-numeric"].flag()};
+  if (item["width"].given()) query.width = static_cast<std::uint32_t>(item["width"].whole(2, WindowQuery::kMostWidth));
   read_namespaces(item["ns"], query.namespaces);
   return query;
 }
@@ -175,7 +178,10 @@ std::string as_options(const WindowQuery& query) {
   for (const auto& [prefix, uri] : query.namespaces) add("ns", fmt::format("{}={}", prefix, uri));
   for (const std::string& point : query.points) add("point", point);
   if (query.top > 0) add("top", number(&query.top));
-  return line.substr(1) + (query.self_join ? " --self-join" : "");
+  if (query.self_join) line += " --self-join";
+  if (query.decimal_comma) line += " --decimal-comma";
+  if (query.skip_non_numeric) line += " --skip-non-numeric";
+  return line.substr(1);
 }
 
 }  // namespace statsreduce

@@ -15,6 +15,9 @@ constexpr double kTicksPerSecond = 1e6;
 
 /// A question about sliding windows, as a user asks it. Durations and times are as written.
 struct WindowQuery {
+  static constexpr std::uint64_t kMostTop = 1'000'000;
+  static constexpr std::uint64_t kMostWidth = 10'000'000;
+
   struct Side {
     std::string base, key, time;
     std::optional<double> ratio;
@@ -32,12 +35,14 @@ struct WindowQuery {
   std::vector<std::string> points;
   std::size_t top = 0;
   bool self_join = false;
+  bool decimal_comma = false;
+  bool skip_non_numeric = false;
 
   [[nodiscard]] bool is_join() const { return !sides[1].base.empty(); }
 };
 
-/// The same keys as the options of `stream`.
-WindowQuery read_window_query(const Yaml& item);
+/// The same keys as the options of `stream`, and one that the caller reads.
+WindowQuery read_window_query(const Yaml& item, std::string_view callers_key);
 std::string as_options(const WindowQuery& query);
 
 /// `90s`, `10m`, `1.5h`, `7d`, `2w`, `250ms`, or plain seconds. In seconds.

@@ -18,8 +18,9 @@ class WindowReader final : public StreamedUnits {
         live_(live),
         findings_(std::make_unique<WindowFindings>(plan)),
         streams_(live != nullptr ? live->streams : findings_->streams),
-        evaluator_(tree(), {}) {
-    if (sides.size() == 1 && leaves.leaves.empty()) finder_ = TimeFinder::of(sides[0], reading.rule.record);
+        evaluator_(tree(), sides[0].query.number_rule()) {
+    if (sides.size() == 1 && leaves.leaves.empty())
+      finder_ = TimeFinder::of(sides[0], reading.rule.record, plan.is_quadratic());
   }
 
  private:
@@ -75,14 +76,18 @@ class WindowReader final : public StreamedUnits {
       std::size_t times = 0;
       if (const auto found = evaluator_.texts(side.time(), {record}); (times = found.size()) > 0) written = found[0];
       const std::optional<Time> time = times == 1 ? to_time(written) : std::nullopt;
-      if (!time && passes_filter(record)) refuse_time(side, unit, times, written);
+      // Sampled or not, so that no refusal depends on the seed.
+      const bool passes = passes_filter(record);
+      if (passes && !time) refuse_time(side, unit, times, written);
+      if (passes) read_keys(side, record, unit);
       const double drawn = draw(side, unit, record - owned.begin);
-      if (time && note(side, *time, unit) && drawn < 1 && passes_filter(record))
-        add_keys(side, record, *time, drawn, unit);
+      if (time && note(side, *time, unit) && drawn < 1 && passes) {
+        for (const std::string_view key : keys_) streams_[side.side].add(*time, key, drawn);
+      }
     }
   }
 
-  void add_keys(const StreamPlan& side, NodeId record, Time time, double drawn, const Unit& unit) {
+  void read_keys(const StreamPlan& side, NodeId record, const Unit& unit) {
     keys_.clear();
     const auto found = evaluator_.texts(side.key(), {record});
     for (std::size_t i = 0; i < found.size(); ++i) {
@@ -95,7 +100,6 @@ class WindowReader final : public StreamedUnits {
            "the base",
            place_of(unit), side.key().source, keys_.size(), side.key().source);
     }
-    for (const std::string_view key : keys_) streams_[side.side].add(time, key, drawn);
   }
 
   /// Returns whether an answer can need the record.
@@ -162,7 +166,9 @@ StreamPlan::StreamPlan(const WindowQuery& window_query, std::size_t which)
     : side(which),
       query({.base = window_query.sides[which].base,
              .by = {window_query.sides[which].key, window_query.sides[which].time},
-             .namespaces = window_query.namespaces}),
+             .namespaces = window_query.namespaces,
+             .decimal_comma = window_query.decimal_comma,
+             .skip_non_numeric = window_query.skip_non_numeric}),
       unfiltered(query.base) {
   query.shared_prefixes.clear();
   if (unfiltered.operation == Operation::path && !unfiltered.steps.empty()) unfiltered.steps.back().predicates.clear();

@@ -78,3 +78,25 @@ def test_exact_says_what_it_cannot_use(log):
     query = ["query", log, "--base", "//e", "--exact"]
     assert "--from nodes" in run(*query, "--from", "nodes", status=2).stderr
     assert "--drop has no effect" in run(*query, "--drop", "@k").stderr
+
+
+def test_a_command_offers_only_options_that_it_can_use(log, tmp_path):
+    assert "only once" in run("sketch", log, "-o", tmp_path / "a", "--save", tmp_path / "b", status=2).stderr
+    offered = run("compare", "--help").stdout
+    assert not [name for name in ["--files-from", "--topology", "--local", "--save"] if name in offered]
+
+
+@pytest.mark.parametrize("keys, part", [("top: 2.7", "top must be a whole"), ("top: 1, width: 0", "width must be a"),
+                                        ("top: 1, source: a.xml", 'unknown key "source"')])
+def test_a_window_query_in_a_file_is_checked_like_options(log, tmp_path, keys, part):
+    queries = write(tmp_path / "q.yaml", f'- {{base: //e, key: "@k", time: "@t", window: 1h, {keys}}}')
+    assert part in run("report", log, "--queries", queries, "-o", tmp_path / "a.html", status=2).stderr
+
+
+def test_the_reports_command_asks_the_same(log, tmp_path):
+    queries = write(tmp_path / "q.yaml", """
+        - {base: //e, quantile: [0.9, "@v"], error: 0.05}
+        - {base: //e, quantile: [[0.1, "@v"], [0.9, "@t"]]}""")
+    run("report", log, "--queries", queries, "-o", tmp_path / "a.html")
+    first, second = html.parse(str(tmp_path / "a.html")).xpath("//pre/text()")
+    assert first.endswith("--quantile 0.9 @v --error 0.05") and second.endswith("--quantile 0.1 @v --quantile 0.9 @t")

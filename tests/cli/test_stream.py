@@ -141,3 +141,25 @@ def test_a_report_cuts_a_long_series_without_totalling_it(log, tmp_path):
     run("report", log, "--queries", queries, "-o", tmp_path / "a.html")
     last_row = (tmp_path / "a.html").read_text().split("</table>")[0].split("<tr>")[-1]
     assert re.sub("<.*?>", "", last_row) == "(500 more)"
+
+
+@pytest.mark.parametrize("ratio", [1e-6, 1])
+@pytest.mark.parametrize("base, key", [("//e[@v > 1]", "@k"), ("//e[w > 1]", "@k"), ("//e[n > 1]", "@k"),
+                                       ("//e[@v * 2 > 1]", "@k"), ("//e", "floor(@v)"), ("//*[@v > 1]", "@k")])
+def test_text_for_a_number_is_refused_whatever_is_sampled(tmp_path, base, key, ratio):
+    rows = "".join(f'<e t="{i}" k="a" v="{v}"><w>{v}</w><n><i>{v}</i></n></e>'
+                   for i, v in enumerate([2] * 500 + ["1,5"] + [2] * 500))
+    query = ["stream", write(tmp_path / "a.xml", f"<r>{rows}</r>"), "--base", base, "--key", key, "--time", "@t",
+             "--window", "1d", "--point", "a", "--ratio", ratio]
+    refusal = run(*query, status=2).stderr
+    for way_out, count in [("--decimal-comma", 1001), ("--skip-non-numeric", 1000)]:
+        assert way_out in refusal and holds(ask(*query, way_out)["rows"][0], count if key == "@k" else 0)
+
+
+@pytest.mark.parametrize("key", ["k", "tag[@k='a']/@v", "tokenize(@words)"])
+def test_two_keys_in_a_join_are_refused_whatever_is_sampled(tmp_path, key):
+    good = '<e t="1" words="x"><k>x</k><tag k="a" v="x"/><tag k="b" v="y"/></e>' * 500
+    bad = '<e t="1" words="x y"><k>x</k><k>y</k><tag k="a" v="x"/><tag k="a" v="y"/></e>'
+    query = ["--base", "//e", "--key", key, "--time", "@t", "--window", "1d", "--self-join", "--ratio", 1e-6]
+    run("stream", write(tmp_path / "a.xml", f"<r>{good}</r>"), *query)
+    assert "gives 2 keys" in run("stream", write(tmp_path / "a.xml", f"<r>{good}{bad}</r>"), *query, status=2).stderr
