@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <clocale>
 #include <cstdlib>
 
 #include "cli/command.hpp"
@@ -69,7 +68,6 @@ int run_and_report(std::span<char*> arguments, Transport& transport, LaunchedTra
 
 int main(int count, char** arguments) {
   using namespace statsreduce;
-  std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in the locale's encoding
   if (is_unconnected_copy()) {
     if (number_in("SLURM_PROCID") == 0)
       Console::warn(

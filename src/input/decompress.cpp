@@ -5,6 +5,7 @@
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 
@@ -118,6 +119,7 @@ class Bzip2 final : public Decompressor {
     stream_.next_out = out.data();
     stream_.avail_out = static_cast<unsigned>(out.size());
     const int status = BZ2_bzDecompress(&stream_);
+    if (status == BZ_MEM_ERROR) throw std::bad_alloc();
     if (status < 0) damaged();
     return {stream_.avail_in, stream_.avail_out, status == BZ_STREAM_END};
   }
@@ -141,6 +143,7 @@ class Xz final : public Decompressor {
     stream_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
     stream_.avail_out = out.size();
     const lzma_ret status = lzma_code(&stream_, LZMA_RUN);
+    if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
     if (status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR) damaged();
     return {stream_.avail_in, stream_.avail_out, status == LZMA_STREAM_END};
   }
@@ -162,6 +165,7 @@ class Zstd final : public Decompressor {
     ZSTD_inBuffer input{in.data(), in.size(), 0};
     ZSTD_outBuffer output{out.data(), out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(context_.get(), &output, &input);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     if (ZSTD_isError(status) != 0) damaged(ZSTD_getErrorName(status));
     return {in.size() - input.pos, out.size() - output.pos, status == 0};
   }

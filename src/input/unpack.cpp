@@ -3,6 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <charconv>
+#include <clocale>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -21,10 +23,79 @@ constexpr int kMostLayers = 8;
 constexpr std::size_t kLargestDtd = 64 << 20;
 
 bool is_zip(std::string_view start) { return start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06"); }
+
+/// The oldest format and volume labels have no magic word.
+bool has_tar_checksum(std::string_view start) {
+  if (start.size() < 512 || start.substr(0, 512).find('\0') == std::string_view::npos) return false;
+  const std::string_view digits = trim(start.substr(148, 8));
+  int written = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), written, 8);
+  int sum = 0;
+  for (std::size_t i = 0; i < 512; ++i) sum += i >= 148 && i < 156 ? ' ' : static_cast<unsigned char>(start[i]);
+  return sum == written;
+}
+
 bool is_tar(std::string_view start) {
   // The zero byte tells a header from XML that happens to say "ustar" there.
-  return start.size() >= 265 && start.substr(257, 5) == "ustar" && (start[262] == '\0' || start[264] == '\0');
+  return (start.size() >= 265 && start.substr(257, 5) == "ustar" && (start[262] == '\0' || start[264] == '\0')) ||
+         has_tar_checksum(start);
 }
+
+[[noreturn]] void refuse_archive(std::string_view cause) {
+  throw ReadError(fmt::format("cannot read the archive: {}", cause));
+}
+
+/// libarchive gives members' names in the thread's locale, and loses those that it cannot show.
+class Utf8Locale {
+ public:
+  Utf8Locale() = default;
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(before_); }
+
+ private:
+  static locale_t utf8() {
+    static auto* const locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    return locale;
+  }
+
+  locale_t before_ = uselocale(utf8());
+};
+
+/// The last bytes of a zip stream. libarchive skips a member whose header is damaged; only the total there shows it.
+class ZipEnd {
+ public:
+  void add(std::string_view bytes) {
+    const auto zeros = [](std::string_view some) { return some.find_first_not_of('\0') == std::string_view::npos; };
+    if (zeros(bytes) && tail_.size() >= kRecord && zeros(std::string_view(tail_).substr(tail_.size() - kRecord)))
+      return;  // padding, which may be of any length
+    if (tail_.size() > 4 * kKept) tail_.erase(0, tail_.size() - kKept);
+    tail_ += bytes;
+  }
+
+  void check(std::uint64_t headers) const {
+    const std::size_t end = tail_.rfind("PK\x05\x06");
+    if (end == std::string::npos || end + kRecord > tail_.size()) refuse_archive("it is cut short");
+    std::uint64_t total = number_at(end + 10, 2);
+    const std::size_t wide_end = total == 0xFFFF ? tail_.rfind("PK\x06\x06", end) : std::string::npos;
+    if (wide_end != std::string::npos && wide_end + 40 <= end) total = number_at(wide_end + 32, 8);
+    // Some writers let the 16 bits overflow.
+    if (total != headers && total != (headers & 0xFFFF))
+      refuse_archive(fmt::format("it lists {}, but {} could be found", count_of(total, "member"), headers));
+  }
+
+ private:
+  static constexpr std::size_t kRecord = 22;
+  static constexpr std::size_t kKept = 3 << 16;  // for the longest comment, and a block of padding
+
+  [[nodiscard]] std::uint64_t number_at(std::size_t at, std::size_t bytes) const {
+    std::uint64_t number = 0;
+    while (bytes-- > 0) number = number << 8 | static_cast<unsigned char>(tail_[at + bytes]);
+    return number;
+  }
+
+  std::string tail_;
+};
 
 bool stays_inside(const fs::path& relative) {
   return !relative.empty() && relative.is_relative() && *relative.lexically_normal().begin() != "..";
@@ -44,7 +115,8 @@ bool is_dtd_part(std::string_view extension) {
 class Archive final : public Source {
  public:
   /// A zip file on disk is opened by `path`: only its central directory says reliably what it holds.
-  Archive(Source& bytes, const std::string* path) : bytes_(bytes), block_(1 << 16) {
+  Archive(Source& bytes, bool zip, const std::string* path)
+      : bytes_(bytes), zip_(zip), on_disk_(path != nullptr), block_(1 << 16) {
     archive_read_support_format_tar(handle());
     archive_read_set_options(handle(), "tar:read_concatenated_archives");
     if (path != nullptr) {
@@ -58,11 +130,14 @@ class Archive final : public Source {
 
   /// Moves to the next file and gives its path.
   std::optional<std::string> next() {
+    const Utf8Locale names;
     archive_entry* entry = nullptr;
     while (true) {
       const int status = archive_read_next_header(handle(), &entry);
-      if (status == ARCHIVE_EOF) return std::nullopt;
-      if (status != ARCHIVE_WARN) check(status);  // a warning is a name that this locale cannot show
+      if (status == ARCHIVE_EOF) return check_end(), std::nullopt;
+      // Only its words tell a name that could not be converted from a header that could not be read.
+      if (status != ARCHIVE_WARN || cause().find("be converted") == std::string_view::npos) check(status);
+      ++headers_;
       if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) continue;
       const char* name = archive_entry_pathname(entry);
       if (name == nullptr) name = archive_entry_pathname_utf8(entry);
@@ -83,24 +158,48 @@ class Archive final : public Source {
     auto& self = *static_cast<Archive*>(client);
     try {
       *block = self.block_.data();
-      return static_cast<la_ssize_t>(self.bytes_.read(self.block_));
+      return static_cast<la_ssize_t>(self.read_block());
     } catch (...) {
       self.error_ = std::current_exception();  // an exception must not cross libarchive's frames
       return ARCHIVE_FATAL;
     }
   }
 
+  std::size_t read_block() {
+    const std::size_t got = bytes_.read(block_);
+    if (zip_) zip_end_.add({block_.data(), got});
+    return got;
+  }
+
+  void check_end() {
+    // A whole tar ends with blocks of zeros, which were read in search of a header.
+    if (!zip_ && archive_filter_bytes(handle(), 0) == archive_read_header_position(handle()))
+      refuse_archive("it is cut short");
+    if (on_disk_) return;
+    // The checksum of a compressed archive comes after its last member.
+    while (read_block() > 0) {
+    }
+    if (zip_) zip_end_.check(headers_);
+  }
+
   void check(la_ssize_t status) {
     if (error_) std::rethrow_exception(error_);
     if (status >= 0) return;
-    const char* cause = archive_error_string(handle());
-    throw ReadError(fmt::format("the archive is damaged or cut short: {}", trim(cause != nullptr ? cause : "no data")));
+    refuse_archive(cause());
+  }
+
+  std::string_view cause() {
+    const char* text = archive_error_string(handle());
+    return trim(text != nullptr ? text : "it is cut short");
   }
 
   archive* handle() { return handle_.get(); }
 
   Source& bytes_;
+  bool zip_, on_disk_;
   std::vector<char> block_;
+  ZipEnd zip_end_;
+  std::uint64_t headers_ = 0;
   std::exception_ptr error_;
   std::map<std::string, int> seen_;
   std::unique_ptr<archive, decltype(&archive_read_free)> handle_{archive_read_new(), archive_read_free};
@@ -117,14 +216,12 @@ class Unpacker {
     Lookahead bytes(source);
     try {
       const std::string_view start = bytes.peek(bytes.peek(1).starts_with('<') ? 1 : 512);
-      if (const Compression compression = compression_of(start); compression != Compression::none) {
-        open(*decompress_ahead(compression, bytes, layer == 0 ? helpers_ : 0), inner_path, layer + 1);
-      } else if (is_zip(start) || is_tar(start)) {
-        const bool on_disk = is_zip(start) && layer == 0 && input_.regular;
-        Archive archive(bytes, on_disk ? &input_.path : nullptr);
+      const bool tar = is_tar(start);  // first, because a tar starts with a name, which may look like anything
+      if (tar || is_zip(start)) {
+        Archive archive(bytes, !tar, !tar && layer == 0 && input_.regular ? &input_.path : nullptr);
         while (const auto path = archive.next()) open(archive, inner_path + '/' + *path, layer + 1);
-        // The checksum of a compressed archive comes after its last member.
-        for (std::string rest; !on_disk && read_into(rest, bytes, 1 << 16) > 0;) rest.clear();
+      } else if (const Compression compression = compression_of(start); compression != Compression::none) {
+        open(*decompress_ahead(compression, bytes, layer == 0 ? helpers_ : 0), inner_path, layer + 1);
       } else {
         visit(bytes, inner_path, layer == 0);
       }

@@ -4,9 +4,11 @@ import gzip
 import io
 import lzma
 import random
+import resource
 import subprocess
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 from lxml import etree
@@ -144,3 +146,50 @@ def test_the_mame_folder_equals_libxml2():
             truth.setdefault(supported, [0])[0] += 1
     for way in [[], ["--exact"]]:
         assert estimates(ask("query", MAME, "--base", "//software", "--by", "@supported", *way)) == truth
+
+
+PARTS = {f"{name}.xml": b"<r>" + b"<a/>" * count + b"</r>" for name, count in [("a", 1), ("b", 10), ("c", 100)]}
+
+
+def count_of(packed, *options):
+    return estimates(ask("query", "-", "--base", "//a", *options, stdin=packed))[()][0]
+
+
+def without_magic(packed):
+    header = bytearray(packed[:148] + b" " * 8 + packed[156:257] + bytes(255))
+    header[148:156] = b"%06o\0 " % sum(header)
+    return bytes(header) + packed[512:]
+
+
+def test_an_archive_that_lost_a_member_is_refused():
+    whole = zipped(PARTS)
+    second = whole.find(b"PK\3\4", 4)
+    pax = tar({"x" * 120 + ".xml": b"\n" * 5000 + PARTS["a.xml"], "b.xml": PARTS["b.xml"]})
+    for damaged in [tar(PARTS)[:1024], gzip.compress(tar(PARTS)[:2048]), pax[:512] + b"x" + pax[513:],
+                    whole[:second] + b"XX" + whole[second + 2:], whole[:-22]]:
+        assert "cannot read the archive" in run("describe", "-", stdin=damaged, status=3).stderr
+
+
+def test_unusual_archives_are_read():
+    assert count_of(tar({"BZh1.xml": PARTS["b.xml"]})) == 10
+    assert count_of(without_magic(tar(PARTS))) == 111
+    assert count_of(tar(PARTS) * 2) == 222
+    assert count_of(zipped({"d/": b"", **PARTS}) + bytes(900_000)) == 111
+    assert count_of(zipped({"ä.xml": PARTS["b.xml"]}).replace("ä".encode(), b"\xff\xfe")) == 10
+    assert count_of(zipped({**PARTS, **{f"{i}/": b"" for i in range(66000)}})) == 111
+
+
+def test_a_members_name_does_not_depend_on_the_locale(tmp_path):
+    file = write(tmp_path / "a.zip", zipped({"ä.xml": PARTS["a.xml"]}))
+    assert ask("describe", file, env={"LC_ALL": "C"})["shards"][0]["name"].endswith("a.zip/ä.xml")
+
+
+def test_lack_of_memory_is_not_damage(tmp_path):
+    xz = bytearray(lzma.compress(XML))
+    xz[16] = 38  # a dictionary of 2 GiB
+    xz[20:24] = zlib.crc32(xz[12:20]).to_bytes(4, "little")
+    long = subprocess.run(["zstd", "-c", "--zstd=wlog=23"], input=XML, capture_output=True, check=True).stdout
+    for packed in [bytes(xz), long[:5] + bytes([21 << 3]) + long[6:]]:
+        done = run("describe", write(tmp_path / "a.xml", XML), write(tmp_path / "b", packed), "--keep-going",
+                   "--threads", 1, status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2))
+        assert "out of memory" in done.stderr
