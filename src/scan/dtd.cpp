@@ -1,6 +1,7 @@
 #include "scan/dtd.hpp"
 
 #include <filesystem>
+#include <optional>
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
@@ -16,6 +17,9 @@ namespace fs = std::filesystem;
 constexpr int kDeepestModel = 200;
 constexpr int kDeepestInclusion = 32;
 constexpr int kMostInclusions = 10000;
+constexpr std::size_t kMostAssumed = 256;
+/// Expat measures amplification against the DOCTYPE alone, which is all that it sees of the document.
+constexpr std::uint64_t kFreeExpansion = 128 << 20;
 
 Particle to_particle(const XML_Content& model, int depth) {
   if (depth > kDeepestModel) throw SyntaxError(0, fmt::format("a content model nests deeper than {}", kDeepestModel));
@@ -37,9 +41,12 @@ std::string as_utf8(std::string bytes) {
   return text;
 }
 
+/// After an undefined parameter entity Expat ignores all entities and defaults. If a part that was not read may define
+/// it, the DTD is read again with that entity assumed to be empty.
 class DtdReader {
  public:
-  DtdReader(const Neighbours& neighbours, const std::string& dtd_file) : neighbours_(neighbours), dtd_file_(dtd_file) {
+  DtdReader(const Neighbours& neighbours, const std::string& dtd_file, std::vector<std::string>& assumed)
+      : neighbours_(neighbours), dtd_file_(dtd_file), assumed_(assumed) {
     XML_Parser parser = parser_.get();
     XML_SetUserData(parser, this);
     XML_SetParamEntityParsing(parser, XML_PARAM_ENTITY_PARSING_ALWAYS);
@@ -49,13 +56,19 @@ class DtdReader {
     XML_SetAttlistDeclHandler(parser, call<&DtdReader::on_attribute>);
     XML_SetEntityDeclHandler(parser, call<&DtdReader::on_entity>);
     XML_SetExternalEntityRefHandler(parser, on_external);
+    XML_SetDefaultHandlerExpand(parser, call<&DtdReader::on_unhandled>);
+    XML_SetBillionLaughsAttackProtectionActivationThreshold(parser, kFreeExpansion);
   }
 
-  Dtd read(std::string_view doctype) && {
+  /// Gives nothing if it has added to `assumed`.
+  std::optional<Dtd> read(std::string_view doctype) && {
+    declare_assumed();
     dtd_.id = hash_text(doctype);
     // Expat reads the external subset when the root starts. No real element has this name, so none gets its defaults.
     const std::string document = std::string(doctype) + "<_.-_/>";
-    if (!parse(parser_.get(), document)) {
+    const bool parsed = parse(parser_.get(), document);
+    if (must_restart_) return std::nullopt;
+    if (!parsed) {
       throw SyntaxError(static_cast<std::size_t>(std::max<XML_Index>(XML_GetCurrentByteIndex(parser_.get()), 0)),
                         fmt::format("in the DOCTYPE: {}", XML_ErrorString(XML_GetErrorCode(parser_.get()))));
     }
@@ -84,6 +97,27 @@ class DtdReader {
     const bool parsed = XML_Parse(parser, text.data(), static_cast<int>(text.size()), XML_TRUE) == XML_STATUS_OK;
     if (error_) std::rethrow_exception(error_);
     return parsed;
+  }
+
+  void declare_assumed() {
+    if (assumed_.empty()) return;
+    std::string declarations;
+    for (const std::string& name : assumed_) declarations += fmt::format("<!ENTITY % {} ''>", name);
+    XML_Parse(parser_.get(), "", 0, XML_FALSE);  // so that it chooses the salt of its tables first
+    parse(own_parser(XML_ExternalEntityParserCreate(parser_.get(), nullptr, "UTF-8")).get(), declarations);
+  }
+
+  /// Expat's handler for skipped entities is not told of those inside a declaration, but this one is.
+  void on_unhandled(const char* text, int length) {
+    const std::string_view token(text, static_cast<std::size_t>(length));
+    const bool undefined = token.starts_with('%') && token.ends_with(';');
+    // An ignored declaration is the only trace of an undefined entity inside another's value.
+    if (ignoring_ || !(undefined || token == "<!ATTLIST" || token == "<!ENTITY")) return;
+    if (dtd_.grammar.unread.empty())
+      throw SyntaxError(0, fmt::format("the DTD has an undefined entity {}", undefined ? token : "in another's value"));
+    ignoring_ = true;
+    must_restart_ = undefined && assumed_.size() < kMostAssumed;
+    if (must_restart_) assumed_.emplace_back(token.substr(1, token.size() - 2));
   }
 
   void on_doctype(const char* root, const char* system_id, const char* /*public_id*/, int /*has_subset*/) {
@@ -132,6 +166,8 @@ class DtdReader {
     }
     if (!bytes) {
       dtd_.grammar.unread = system_id;
+      // Unless it has read something, Expat ignores the entities and defaults that follow.
+      parse(own_parser(XML_ExternalEntityParserCreate(parser, nullptr, "UTF-8")).get(), "");
       return;
     }
     if (++depth_ > kDeepestInclusion || ++inclusions_ > kMostInclusions)
@@ -139,7 +175,7 @@ class DtdReader {
     dtd_.id = hash_text(*bytes, dtd_.id);
     const ExpatParser part = own_parser(XML_ExternalEntityParserCreate(parser, nullptr, "UTF-8"));
     XML_SetBase(part.get(), ((beside_given ? "g" : "d") + path).c_str());
-    if (!parse(part.get(), as_utf8(std::move(*bytes)))) {
+    if (!parse(part.get(), as_utf8(std::move(*bytes))) && !must_restart_) {
       throw SyntaxError(
           0, fmt::format("in the DTD {}, line {}: {}", given ? dtd_file_ : path, XML_GetCurrentLineNumber(part.get()),
                          XML_ErrorString(XML_GetErrorCode(part.get()))));
@@ -149,12 +185,15 @@ class DtdReader {
 
   const Neighbours& neighbours_;
   const std::string& dtd_file_;
+  std::vector<std::string>& assumed_;
   ExpatParser parser_ = own_parser(XML_ParserCreate("UTF-8"));
   Dtd dtd_;
   std::string subset_id_;
   std::exception_ptr error_;
   int depth_ = 0;
   int inclusions_ = 0;
+  bool ignoring_ = false;
+  bool must_restart_ = false;
 };
 
 void rename(std::string& name, const Renames& renames) {
@@ -183,7 +222,10 @@ Dtd renamed(Dtd dtd, const Renames& renames) {
 
 std::shared_ptr<const Dtd> read_dtd(std::string_view doctype, const Neighbours& neighbours,
                                     const std::string& dtd_file) {
-  return std::make_shared<const Dtd>(DtdReader(neighbours, dtd_file).read(doctype));
+  for (std::vector<std::string> assumed;;) {
+    if (std::optional<Dtd> dtd = DtdReader(neighbours, dtd_file, assumed).read(doctype))
+      return std::make_shared<const Dtd>(std::move(*dtd));
+  }
 }
 
 }  // namespace statsreduce

@@ -193,3 +193,33 @@ def test_lack_of_memory_is_not_damage(tmp_path):
         done = run("describe", write(tmp_path / "a.xml", XML), write(tmp_path / "b", packed), "--keep-going",
                    "--threads", 1, status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2))
         assert "out of memory" in done.stderr
+
+
+UNREAD = '<!ENTITY % iso SYSTEM "http://example.invalid/iso.ent">%iso;'
+DEFAULT = '<!ENTITY e "5"><!ATTLIST a v CDATA "&e;">'
+
+
+def sum_with(dtd, folder):
+    write(folder / "a.dtd", dtd)
+    return ["query", write(folder / "a.xml", '<!DOCTYPE r SYSTEM "a.dtd"><r><a/><a v="1"/></r>'), "--base", "//a",
+            "--sum", "@v"]
+
+
+@pytest.mark.parametrize("uses", ["", "%one;%two;", "<!ATTLIST a %one; w CDATA #IMPLIED>"])
+def test_declarations_after_an_unread_part_count(tmp_path, uses):
+    query = sum_with(UNREAD + uses + DEFAULT, tmp_path)
+    assert estimates(ask(*query)) == estimates(ask(*query, "--dtd", tmp_path / "a.dtd")) == {(): [6]}
+
+
+@pytest.mark.parametrize("uses", ["%one;", "<!ATTLIST a %one;>", '<!ENTITY % two "%one;">'])
+def test_an_undefined_parameter_entity_is_an_error_unless_an_unread_part_may_have_it(tmp_path, uses):
+    assert "undefined entity" in run(*sum_with(uses + DEFAULT, tmp_path), status=3).stderr
+    run(*sum_with(UNREAD + uses + DEFAULT, tmp_path))
+
+
+def test_a_dtd_may_expand_much_but_not_without_end(tmp_path):
+    common = "".join(f" attribute{i} CDATA #IMPLIED" for i in range(200))
+    sound = f'<!ENTITY % common "{common}">' + "".join(f"<!ATTLIST e{i} %common;>" for i in range(1600))
+    assert estimates(ask(*sum_with(sound + DEFAULT, tmp_path))) == {(): [6]}
+    bomb = f'<!ENTITY % e0 "{"ha" * 50}">' + "".join(f'<!ENTITY % e{i + 1} "{f"%e{i};" * 10}">' for i in range(11))
+    assert "amplification" in run(*sum_with(bomb, tmp_path), status=3).stderr
