@@ -21,7 +21,15 @@ export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} # since Slurm 22.05, srun do
 
 # Only a pass that makes a sketch has anything to store.
 checkpoint=(--checkpoint "$parts")
-case " $* " in *" --exact "* | *" --words "* | " stream "* | *" --checkpoint "*) checkpoint=() ;; esac
+case " $* " in *" --exact "* | *" --words "* | " stream "*) checkpoint=() ;; esac
+folder=$parts previous=
+for word; do
+  if [[ $previous == --checkpoint || $word == --checkpoint=* ]]; then folder=${word#--checkpoint=} checkpoint=(); fi
+  previous=$word
+done
+
+stored() { printf '%s\n' "$folder"/*.list; }
+stored_before=$(stored)
 
 "${launcher[@]}" "$program" "$@" "${checkpoint[@]}" &
 job=$!
@@ -36,7 +44,11 @@ if $near_limit; then
     kill -0 $job 2>/dev/null || break
     sleep 1
   done
-  if kill -0 $job 2>/dev/null && [[ ${#checkpoint[@]} != 0 || " $* " == *" --checkpoint "* ]]; then
+  if ! kill -0 $job 2>/dev/null; then
+    : # it has finished
+  elif [[ $(stored) == "$stored_before" ]]; then
+    echo "The time limit is near, and this run stored nothing new, so it is not requeued. Ask for more time." >&2
+  else
     echo "The time limit is near. The work so far is stored, and the job is requeued." >&2
     scontrol requeue "$SLURM_JOB_ID"
   fi

@@ -24,10 +24,10 @@ long number_in(const char* variable) {
   return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
 }
 
-/// Plain srun starts copies that cannot talk, and each would do the whole job. So does its PMI-2 with Open MPI 4.
+/// Plain srun starts copies that cannot talk, and each would do the whole job. So do the launchers that speak only PMI:
+/// `srun --mpi=pmi2`, and MPICH's mpiexec.
 bool is_unconnected_copy() {
-  return number_in("SLURM_STEP_NUM_TASKS") > 1 && std::getenv("PMIX_RANK") == nullptr &&
-         std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr;
+  return (number_in("SLURM_STEP_NUM_TASKS") > 1 || number_in("PMI_SIZE") > 1) && !under_launcher();
 }
 
 int run(std::span<char*> arguments, Transport& transport) {
@@ -69,9 +69,10 @@ int run_and_report(std::span<char*> arguments, Transport& transport, LaunchedTra
 int main(int count, char** arguments) {
   using namespace statsreduce;
   if (is_unconnected_copy()) {
-    if (number_in("SLURM_PROCID") == 0)
+    if (number_in(number_in("PMI_SIZE") > 1 ? "PMI_RANK" : "SLURM_PROCID") == 0)
       Console::warn(
-          "plain srun starts copies that cannot reach each other. Use `srun --mpi=pmix statsreduce ...`, or mpirun");
+          "this launcher starts copies that cannot reach each other. Use `srun --mpi=pmix statsreduce ...`, or Open "
+          "MPI's mpirun");
     return static_cast<int>(Fault::usage);
   }
   const std::unique_ptr<LaunchedTransport> launched = under_launcher() ? start_mpi() : nullptr;

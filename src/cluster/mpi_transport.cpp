@@ -17,6 +17,7 @@
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
+#include "base/text.hpp"
 
 namespace statsreduce {
 namespace {
@@ -25,6 +26,8 @@ namespace mpi = boost::mpi;
 
 /// MPI counts in `int`, and a message over 2 GiB can arrive silently wrong.
 constexpr std::size_t kChunkBytes = 64 << 20;
+/// Boost.MPI adds up all ranks' sizes, and its own framing, in an `int` too.
+constexpr std::uint64_t kMostGathered = 2'000'000'000;
 
 class MpiTransport final : public LaunchedTransport {
  public:
@@ -52,14 +55,16 @@ class MpiTransport final : public LaunchedTransport {
 
   std::string receive(std::size_t from, std::size_t site) override {
     const int source = static_cast<int>(from);
-    wait_until([&] { return world_.iprobe(source, tag(site)).has_value(); });
-    const std::lock_guard lock(mutex_);
+    const auto receive_into = [&](auto* items, int count) {
+      mpi::request request;
+      wait_until([&] { return request = world_.irecv(source, tag(site), items, count), true; });
+      wait_until([&] { return request.test().has_value(); });
+    };
     Header header{};
-    world_.recv(source, tag(site), header.data(), kHeaderWords);
+    receive_into(header.data(), kHeaderWords);
     std::string message(header[0], '\0');
-    for (std::size_t at = 0; at < message.size(); at += kChunkBytes) {
-      world_.recv(source, tag(site), message.data() + at, chunk_at(at, message));
-    }
+    for (std::size_t at = 0; at < message.size(); at += kChunkBytes)
+      receive_into(message.data() + at, chunk_at(at, message));
     if (header[1] != hash_text(message) || header[2] != site)
       fail(Fault::input, "a message from rank {} arrived damaged", from);
     return message;
@@ -72,14 +77,20 @@ class MpiTransport final : public LaunchedTransport {
   }
 
   std::vector<std::string> all_gather(const std::string& message) override {
-    // Boost.MPI has no barrier that can be polled.
+    // This is also a barrier, and Boost.MPI has none that can be polled.
+    std::uint64_t bytes = message.size();
     MPI_Request arrived = MPI_REQUEST_NULL;
-    wait_until([&] { return MPI_Ibarrier(world_, &arrived), true; });
+    wait_until([&] { return MPI_Iallreduce(MPI_IN_PLACE, &bytes, 1, MPI_UINT64_T, MPI_SUM, world_, &arrived), true; });
     wait_until([&] {
       int all = 0;
       MPI_Test(&arrived, &all, MPI_STATUS_IGNORE);
       return all != 0;
     });
+    if (bytes > kMostGathered) {
+      throw AgreedError(Fault::usage, fmt::format("the ranks would exchange {} about their inputs, and MPI allows 2 "
+                                                  "GB. Sketch fewer files at a time, and merge the sketches",
+                                                  format_bytes(static_cast<double>(bytes))));
+    }
     const std::lock_guard lock(mutex_);
     std::vector<std::string> messages;
     mpi::all_gather(world_, message, messages);
@@ -160,9 +171,8 @@ class MpiTransport final : public LaunchedTransport {
 }  // namespace
 
 bool under_launcher() {
-  // Not SLURM_PROCID: a batch script has that too.
-  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr ||
-         std::getenv("PMI_RANK") != nullptr;
+  // Not SLURM_PROCID: a batch script has that too. Not PMI_RANK: Open MPI cannot speak PMI.
+  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr;
 }
 
 std::unique_ptr<LaunchedTransport> start_mpi() { return std::make_unique<MpiTransport>(); }

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from program import SALES, ask, command, estimates, run, write
+from program import ROOT, SALES, ask, command, estimates, run, write
 
 
 def messages(stderr):
@@ -103,6 +103,28 @@ def test_a_stopped_rank_ends_the_job(tmp_path, sent):
 
 def test_plain_srun_is_refused():
     assert "srun --mpi=pmix" in run("describe", "a.xml", status=2, env={"SLURM_STEP_NUM_TASKS": "4"}).stderr
+
+
+def test_a_launcher_that_speaks_only_pmi_may_start_one_task(example):
+    for rank in "01":
+        refusal = run("describe", "a.xml", status=2, env={"PMI_RANK": rank, "PMI_SIZE": "2"}).stderr
+        assert ("srun --mpi=pmix" in refusal) == (rank == "0")
+    run("describe", example / "south.xml", env={"PMI_RANK": "0", "PMI_SIZE": "1"})
+
+
+@pytest.mark.parametrize("stores", [True, False])
+@pytest.mark.parametrize("option", [[], ["--checkpoint", "parts"], ["--checkpoint=parts"]])
+def test_the_batch_script_requeues_only_a_run_that_stored_something(tmp_path, option, stores):
+    folder = "parts" if option else "statsreduce-7.parts"
+    write(tmp_path / folder / "old.list", "")
+    write(tmp_path / "bin/scontrol", '#!/bin/sh\necho "scontrol $*"\n').chmod(0o755)
+    write(tmp_path / "bin/statsreduce", f"""#!/bin/sh
+        echo "$*"; trap '{f"touch {folder}/new.list" if stores else ":"}' USR1
+        sleep 0.3; kill -USR1 $PPID; sleep 0.2; sleep 1.5; exit 3""").chmod(0o755)
+    done = subprocess.run([ROOT / "scripts/slurm-job.sbatch", "sketch", "a.xml", *option], cwd=tmp_path, text=True,
+                          env={"PATH": f"{tmp_path}/bin:/usr/bin:/bin", "SLURM_JOB_ID": "7", "STATSREDUCE_GRACE": "1",
+                               "STATSREDUCE_LAUNCHER": "env"}, capture_output=True, timeout=60)
+    assert done.stdout.count("--checkpoint") == 1 and ("scontrol requeue 7" in done.stdout) == stores
 
 
 def test_a_sketch_grows(example, tmp_path):
