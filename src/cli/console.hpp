@@ -2,13 +2,14 @@
 
 #include <string>
 #include <string_view>
-#include <thread>
 
 #include "cli/command.hpp"
-#include "cluster/job.hpp"
 #include "output/style.hpp"
 
 namespace statsreduce {
+
+/// Not under mpirun, which gives each rank a terminal of its own even when the job's output goes to a file.
+bool is_terminal(int descriptor);
 
 /// Writes to standard output. A failed write is an `Error`; a closed pipe ends the program quietly.
 void print(std::string_view text);
@@ -30,20 +31,5 @@ class Console {
   Style style;
   bool quiet = false;
 };
-
-/// Shows how far this rank is, for as long as it lives: a bar on a terminal, and else a line now and then.
-class ProgressDisplay {
- public:
-  ProgressDisplay(const Progress& progress, std::size_t ranks);
-
- private:
-  std::jthread thread_;
-};
-
-/// SIGUSR1 asks for a checkpoint; SIGTERM ends the job with a message that names the rank, host and file.
-void handle_signals(const Transport& transport);
-
-/// The progress that the signal handlers see.
-Progress& process_progress();
 
 }  // namespace statsreduce

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "example/orders.hpp"
 

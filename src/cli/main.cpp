@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/signals.hpp"
 #include "cluster/mpi_transport.hpp"
 
 namespace statsreduce {

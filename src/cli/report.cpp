@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "cli/asking.hpp"
-#include "query/description.hpp"
+#include "query/suggestions.hpp"
 #include "stream/window_job.hpp"
 
 namespace statsreduce {

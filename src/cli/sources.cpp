@@ -6,31 +6,13 @@
 
 #include "base/clock.hpp"
 #include "base/fail.hpp"
+#include "cli/progress.hpp"
 #include "cluster/gather.hpp"
-#include "query/description.hpp"
+#include "output/dry_run.hpp"
+#include "output/notes.hpp"
 #include "sketch/file.hpp"
 
 namespace statsreduce {
-namespace {
-
-std::string closing_summary(const JobResult& done, double seconds, std::size_t ranks) {
-  const auto bytes = static_cast<double>(done.costs.bytes_read);
-  const Costs& costs = done.costs;
-  std::string text =
-      fmt::format("Read {} of XML in {:.2f} s ({}/s).", format_bytes(bytes), seconds, format_bytes(bytes / seconds));
-  if (costs.resumed_parts > 0)
-    text += fmt::format(" Resumed {} from the checkpoint.", count_of(costs.resumed_parts, "part"));
-  if (ranks > 1) {
-    text +=
-        fmt::format(" Slowest of {} ranks: rank {}, {:.2f} s. Reduction: {:.2f} s, {} in {}, the largest {}.", ranks,
-                    costs.slowest_rank, costs.slowest_seconds, std::max(0.0, seconds - costs.slowest_seconds),
-                    format_bytes(static_cast<double>(costs.message_bytes)), count_of(costs.messages, "message"),
-                    format_bytes(static_cast<double>(costs.largest_message)));
-  }
-  return text;
-}
-
-}  // namespace
 
 std::uint64_t parse_size(std::string_view option, const std::string& word) {
   double number = 0;

@@ -39,7 +39,6 @@ class Reduction {
     if (rank_ == 0 && leader(0) != 0) outcome_.result = receive(leader(0), 2 * sites_.size());
     transport_.flush();
     outcome_.costs.add(own_costs_);
-    outcome_.costs.bytes_read = outcome_.result.sketch.input_bytes();
     return std::move(outcome_);
   }
 

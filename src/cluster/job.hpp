@@ -35,7 +35,6 @@ struct Job {
 struct Costs {
   double slowest_seconds = 0;
   std::size_t slowest_rank = 0;
-  std::uint64_t bytes_read = 0;  ///< Of XML; set on rank 0 at the end.
   std::uint64_t resumed_parts = 0;
   std::uint64_t messages = 0;
   std::uint64_t message_bytes = 0;
@@ -58,9 +57,6 @@ struct JobResult {
 
 /// Collective. Every rank reads its shares, and the results merge along the topology up to rank 0.
 JobResult run_job(const Job& job, const Roster& roster, Transport& transport);
-
-/// The tree, who reads what, and how many bytes.
-std::string describe_plan(const Job& job, const Roster& roster);
 
 /// Joins two results of one site.
 void merge(Partial& into, Partial&& other);

@@ -4,8 +4,10 @@
 
 #include "output/answers.hpp"
 #include "output/json.hpp"
+#include "output/notes.hpp"
 #include "query/path_index.hpp"
 #include "query/query_file.hpp"
+#include "query/suggestions.hpp"
 
 namespace statsreduce {
 namespace {
@@ -26,7 +28,7 @@ class TreeTable {
     std::uint64_t hidden = 0;
     std::uint64_t hidden_nodes = 0;
     for (const FoldedPath& path : parent.children) {
-      if (path.name.starts_with("@xmlns") && !all_) continue;
+      if (is_namespace_declaration(path.name) && !all_) continue;
       const std::size_t most = parent.children.size() > 2 * kShownChildren ? kShownChildren / 2 : 2 * kShownChildren;
       if (all_ || (shown++ < most && table.rows.size() < kShownLines)) {
         add(path, indent);

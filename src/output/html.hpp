@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "output/table.hpp"
-#include "statsreduce/query.hpp"
 
 namespace statsreduce {
 
@@ -12,9 +11,5 @@ namespace statsreduce {
 std::string html(std::string_view text);
 
 std::string html_table(const Table& table);
-
-/// The chart that suits an answer: bars with intervals and, for shares, a pie; a heat map for two dimensions; lines
-/// with bands for a series of windows.
-std::string chart_of(const Answer& answer);
 
 }  // namespace statsreduce

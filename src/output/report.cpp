@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/resources.hpp"
+#include "output/charts.hpp"
 #include "output/describe.hpp"
 #include "output/html.hpp"
+#include "output/notes.hpp"
 
 namespace statsreduce {
 namespace {

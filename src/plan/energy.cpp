@@ -8,6 +8,8 @@
 #include <numeric>
 
 #include "base/random.hpp"
+#include "query/tail_bounds.hpp"
+#include "stream/count_min.hpp"
 
 namespace statsreduce {
 namespace {

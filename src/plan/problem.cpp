@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "input/source.hpp"
+#include "stream/window_plan.hpp"
 
 namespace statsreduce {
 namespace {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "sketch/sketch.hpp"
-#include "statsreduce/query.hpp"
 
 namespace statsreduce {
 
@@ -40,11 +39,5 @@ std::vector<const std::string*> commonest_keys(const FoldedPath& path, std::size
 
 /// The paths whose elements are records, the commonest first.
 std::vector<std::pair<std::string, std::uint64_t>> record_paths(const PathNode& root);
-
-/// A few queries that suit the data, and that the sketch can answer.
-std::vector<Query> suggest_queries(const SketchData& sketch);
-
-/// Things that a reader of any answer from this sketch should know: flaws that were read, files passed over.
-std::vector<std::string> reading_notes(const SketchData& sketch);
 
 }  // namespace statsreduce

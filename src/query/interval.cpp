@@ -1,7 +1,6 @@
 #include "query/interval.hpp"
 
 #include <boost/math/special_functions/gamma.hpp>
-#include <numbers>
 #include <numeric>
 
 namespace statsreduce {
@@ -67,11 +66,6 @@ Range GammaIntervals::ratio_bounds(double estimate, Range known, const std::func
   };
   estimate = known.clamp(estimate);
   return {edge(known.low), edge(known.high)};
-}
-
-double l1_bound(double groups, double units, double confidence, bool weighted) {
-  const double lambda = groups * std::numbers::ln2 - std::log(1 - confidence);
-  return std::min(2.0, std::sqrt(2 * lambda / units) + (weighted ? 4 * lambda / (3 * units) : 0));
 }
 
 }  // namespace statsreduce

@@ -64,7 +64,4 @@ class GammaIntervals {
   mutable std::array<std::array<double, kKnots + 1>, 2> knots_{};
 };
 
-/// A bound on the L1 error of `groups` shares from `units` equal units. `weighted` adds the term for sums.
-double l1_bound(double groups, double units, double confidence, bool weighted);
-
 }  // namespace statsreduce

@@ -1,6 +1,7 @@
 #include "query/tabulate.hpp"
 
 #include "query/estimator.hpp"
+#include "query/tail_bounds.hpp"
 
 namespace statsreduce {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "query/interval.hpp"
+#include "query/tail_bounds.hpp"
 #include "stats/shapes.hpp"
 
 namespace statsreduce {
@@ -100,9 +100,8 @@ Interval shape_distance(const Halves& shapes, const std::array<Pair, 2>& sizes, 
     noise += std::abs(lead(0) - lead(1)) / 2;  // as large as `plain` would be if the collections were the same
   }
   if (whole[0] && whole[1]) return Interval::exactly(plain);
-  const double log_odds = 2 * std::log(2 / (1 - confidence));  // Hoeffding's and McDiarmid's bounds
-  const Range bounds{held_out - std::sqrt(log_odds * (1 / sizes[1][0] + 1 / sizes[1][1])),
-                     plain + std::sqrt(log_odds * (1 / all[0] + 1 / all[1]))};
+  const Range bounds{held_out - distance_bound(sizes[1][0], sizes[1][1], confidence),
+                     plain + distance_bound(all[0], all[1], confidence)};
   const double estimate = std::min(plain, std::max(held_out, std::sqrt(std::max(0.0, plain * plain - noise * noise))));
   return interval_within(std::isnan(estimate) ? plain : estimate,
                          {std::isnan(bounds.low) ? 0 : bounds.low, bounds.high}, {0, 2});

@@ -6,7 +6,7 @@
 #include <queue>
 #include <unordered_map>
 
-#include "query/interval.hpp"
+#include "query/tail_bounds.hpp"
 
 namespace statsreduce {
 namespace {
@@ -196,8 +196,7 @@ void add_errors(Ustat& result) {
   const double lies = result.words || result.order == 1 ? 1 : 3 * result.order - 4;
   const double coefficients = std::pow(static_cast<double>(result.labels + 1), result.order) * lies;
   result.l1_error = l1_bound(coefficients, trials, result.confidence, false);
-  result.coefficient_error =
-      std::min(1.0, std::sqrt(std::log(2 * coefficients / (1 - result.confidence)) / (2 * trials)));
+  result.coefficient_error = share_bound(coefficients, trials, result.confidence);
 }
 
 }  // namespace

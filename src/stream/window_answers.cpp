@@ -5,7 +5,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "base/value.hpp"
-#include "query/interval.hpp"
+#include "query/tail_bounds.hpp"
 
 namespace statsreduce {
 namespace {
@@ -36,15 +36,8 @@ WindowAnswers::WindowAnswers(const WindowPlan& plan) : plan_(plan) {
   if (query.is_join()) empty_.parameters["join_ratio"] = plan.ratios[1];
 }
 
-/// Bernstein: |x − γf| ≤ √(2γ(1 − γ)fλ) + 2λ/3, solved for f. It is ε_k·n, with the count itself in place of n.
-std::pair<double, double> WindowAnswers::before_sampling(double sampled, std::size_t side) const {
-  const double ratio = plan_.ratios[side];
-  if (ratio >= 1) return {sampled, sampled};
-  const double lambda = sampling_lambda(plan_.query.confidence);
-  const double spread = std::sqrt((1 - ratio) * lambda / 2);
-  const auto root = [&](double slack) { return std::sqrt(spread * spread + std::max(0.0, sampled + slack)); };
-  return {std::max(sampled, std::pow(root(-2 * lambda / 3) - spread, 2) / ratio),
-          std::pow(root(2 * lambda / 3) + spread, 2) / ratio};
+Range WindowAnswers::before_sampling(double sampled, std::size_t side) const {
+  return count_before_sampling(sampled, plan_.ratios[side], plan_.query.confidence);
 }
 
 /// Collisions only ever add, and with the sketch's confidence they add at most ε_cm of the sample.
@@ -54,7 +47,7 @@ Value WindowAnswers::point(const RangeCounts& counts, std::string_view key) cons
       std::max(0.0, point_count(plan_.grid, counts.low, hash) - std::floor(plan_.grid.epsilon() * counts.sampled));
   const double most = point_count(plan_.grid, counts.high, hash);
   const double ratio = plan_.ratios[0];
-  const Range bounds{before_sampling(least, 0).first, std::min(before_sampling(most, 0).second, counts.records)};
+  const Range bounds{before_sampling(least, 0).low, std::min(before_sampling(most, 0).high, counts.records)};
   return with_parts(bounds.clamp(point_count(plan_.grid, counts.estimate, hash) / ratio),
                     {bounds.clamp(least / ratio), bounds.clamp(most / ratio)}, bounds);
 }
@@ -79,8 +72,8 @@ Value WindowAnswers::join(const RangeCounts& left, const RangeCounts& right) con
       least_dot(row_products(grid, left.low, right.low)) - std::floor(grid.epsilon() * left.sampled * right.sampled);
   const Range sketch_only{std::max(0.0, scaled(least)), scaled(least_dot(row_products(grid, left.high, right.high)))};
 
-  const double left_most = std::min(left.records, before_sampling(left.sampled, 0).second);
-  const double right_most = std::min(right.records, before_sampling(right.sampled, other).second);
+  const double left_most = std::min(left.records, before_sampling(left.sampled, 0).high);
+  const double right_most = std::min(right.records, before_sampling(right.sampled, other).high);
   const double confidence = plan_.query.confidence;
   const double sampling = ((1 + sampling_error(plan_.ratios[0], left_most, confidence)) *
                                (1 + sampling_error(plan_.ratios[other], right_most, confidence)) -

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "statsreduce/query.hpp"
+#include "query/interval.hpp"
 #include "stream/window_sketch.hpp"
 
 namespace statsreduce {
@@ -28,7 +28,7 @@ class WindowAnswers {
   [[nodiscard]] Value point(const RangeCounts& counts, std::string_view key) const;
   [[nodiscard]] Value join(const RangeCounts& left, const RangeCounts& right) const;
   /// The counts that could have given a sample of `sampled`.
-  [[nodiscard]] std::pair<double, double> before_sampling(double sampled, std::size_t side) const;
+  [[nodiscard]] Range before_sampling(double sampled, std::size_t side) const;
 
   const WindowPlan& plan_;
   Answer empty_;

@@ -7,11 +7,8 @@
 #include <vector>
 
 #include "base/yaml.hpp"
-#include "stream/histograms.hpp"
 
 namespace statsreduce {
-
-constexpr double kTicksPerSecond = 1e6;
 
 /// A question about sliding windows, as a user asks it. Durations and times are as written.
 struct WindowQuery {
@@ -44,46 +41,5 @@ struct WindowQuery {
 /// The same keys as the options of `stream`, and one that the caller reads.
 WindowQuery read_window_query(const Yaml& item, std::string_view callers_key);
 std::string as_options(const WindowQuery& query);
-
-/// `90s`, `10m`, `1.5h`, `7d`, `2w`, `250ms`, or plain seconds. In seconds.
-double parse_duration(std::string_view option, const std::string& text);
-
-/// Null if it is not a time, or is thousands of years away.
-std::optional<Time> to_time(std::string_view text);
-
-/// The checked question, and the sketch that will answer it.
-struct WindowPlan {
-  WindowPlan(WindowQuery asked, std::uint64_t sample_seed);
-
-  WindowQuery query;
-  std::uint64_t seed;
-  Time window = 0;
-  Time slide = 0;  ///< 0 for one answer.
-  Time pane = 0;
-  Time lateness = 0;
-  std::optional<Time> since, until;
-  bool histograms = false;
-
-  std::array<double, 2> ratios{1, 1};
-  Grid grid;
-  double histogram_error = 0;  ///< ε_sw
-  std::size_t candidates = 0;  ///< Keys that a pane remembers, for `--top`.
-
-  /// Whether the ratios are ours to choose: only an error was given.
-  [[nodiscard]] bool chooses_ratio() const { return query.error && !query.sides[0].ratio && !query.sides[1].ratio; }
-  /// Sets the ratios, and sizes the sketch for the error that they leave it.
-  void use_ratios(std::array<double, 2> chosen);
-  /// The least ratio at which sampling keeps to its part of the error, for a stream of `records` a window.
-  [[nodiscard]] double ratio_for(double records) const;
-
-  [[nodiscard]] std::uint64_t hash_key(std::string_view key) const { return hash_text(key, seed); }
-  [[nodiscard]] bool is_quadratic() const { return query.self_join || query.is_join(); }
-};
-
-/// λ = ln(2/δ_k), when the sampling stages together may use half of δ.
-double sampling_lambda(double confidence);
-
-/// ε_k = √(2(1 − γ)λ/(γn)) + 2λ/(3γn), or 0 if nothing is dropped. The paper's factor γ cancels in the scaling.
-double sampling_error(double ratio, double records, double confidence);
 
 }  // namespace statsreduce

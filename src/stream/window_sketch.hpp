@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "stream/window_query.hpp"
+#include "stream/window_plan.hpp"
 
 namespace statsreduce {
 

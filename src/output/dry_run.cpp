@@ -1,6 +1,7 @@
+#include "output/dry_run.hpp"
+
 #include <fmt/core.h>
 
-#include "cluster/job.hpp"
 #include "cluster/shares.hpp"
 
 namespace statsreduce {

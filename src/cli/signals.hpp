@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cluster/transport.hpp"
+
+namespace statsreduce {
+
+/// SIGUSR1 asks for a checkpoint; SIGTERM ends the job with a message that names the rank, host and file.
+void handle_signals(const Transport& transport);
+
+}  // namespace statsreduce
