@@ -10,12 +10,11 @@
 namespace statsreduce {
 namespace {
 
-std::string grouped(std::string digits) {
-  const std::size_t first = digits.starts_with('-') ? 1 : 0;
-  if (digits.find('e') != std::string::npos) return digits;
-  for (std::size_t end = std::min(digits.find('.'), digits.size()); end > first + 3; end -= 3)
-    digits.insert(end - 3, 1, ',');
-  return digits;
+/// A number in fixed notation and below 10^15, with commas.
+std::string grouped(const std::string& digits) {
+  if (digits.starts_with('-')) return '-' + grouped(digits.substr(1));
+  if (!is_digit(digits.front())) return digits;  // not a number
+  return with_commas(std::stoull(digits)) + digits.substr(std::min(digits.find('.'), digits.size()));
 }
 
 std::string exact_text(double value) {

@@ -5,9 +5,6 @@ namespace {
 
 constexpr std::size_t kMostFields = 256;
 
-/// A feature that counts occurrences keeps every unit that has one, as long as its threshold is at most 1.
-double counted(double threshold) { return threshold > 1 ? threshold : 0; }
-
 }  // namespace
 
 Leverage::Leverage(const QueryPlan& plan, const SketchData& sketch, const PathIndex& index, Reach& reach,
@@ -20,7 +17,7 @@ Leverage::Leverage(const QueryPlan& plan, const SketchData& sketch, const PathIn
       grafted_(!sketch.leaves.empty()) {
   dimensions_.resize(plan.dimensions.size());
   by_parts_.assign(plan.measures.size(), {kInfinity, kInfinity, kInfinity});
-  if (evidence == Evidence::nodes) base_ = counted(sketch.nodes.kept.threshold());
+  if (evidence == Evidence::nodes) base_ = count_leverage(sketch.nodes.kept.threshold());
   if (evidence != Evidence::records || sketch.records.is_whole()) return;
 
   std::vector<PathId> above;
@@ -83,14 +80,14 @@ double Leverage::of_nodes(const Places& places) const {
     double threshold = place.text || place.path == 0 || entry.is_pool() ? kInfinity : 0;
     for (const std::uint64_t hash : index_.hashes_within_files(place.path, grafted_))
       threshold = std::max(threshold, features_.path_threshold(hash));
-    by_paths += counted(threshold);
+    by_paths += count_leverage(threshold);
     per_unit += !place.text && is_once_per_unit(place.path) ? 1 : kInfinity;
     unit_roots = unit_roots && !place.text && entry.node->records + entry.node->containers == entry.node->count;
   }
   const auto per_element = static_cast<double>(names.size());
   per_unit = unit_roots ? 1 : std::min(per_unit, per_element * most);
-  return std::min({by_paths, times(per_element, counted(features_.elements_threshold())),
-                   times(per_unit, counted(features_.uniform_threshold()))});
+  return std::min({by_paths, times(per_element, count_leverage(features_.elements_threshold())),
+                   times(per_unit, count_leverage(features_.uniform_threshold()))});
 }
 
 double Leverage::of_magnitudes(const Places& places) const {
@@ -122,7 +119,7 @@ double Leverage::of_value(const ValueFeatures& features, std::string_view value)
   if (value.empty()) return kInfinity;
   double total = 0;
   for (const FieldId field : features.fields)
-    total += counted(features_.value_threshold(field, features.months, value));
+    total += count_leverage(features_.value_threshold(field, features.months, value));
   return total * nesting_;
 }
 

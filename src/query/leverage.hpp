@@ -5,6 +5,9 @@
 
 namespace statsreduce {
 
+/// A feature that counts occurrences keeps every unit that has one, as long as its threshold is at most 1.
+constexpr double count_leverage(double threshold) { return threshold > 1 ? threshold : 0; }
+
 /// How much one unit that may have been dropped can add to an estimate: the b of the gamma bounds, |v|/π at its
 /// largest. A feature whose weight bounds v gives b ≤ its threshold; 0 means that nothing that matters was dropped.
 class Leverage {

@@ -38,13 +38,8 @@ std::string PathIndex::query_text(PathId id, PathId from) const {
 
 bool PathIndex::may_pass(const PathStep& step, PathId id) const {
   const Entry& entry = entries_[id];
-  const std::string_view name = entry.name.substr(entry.is_attribute() ? 1 : 0);
-  if (step.test == PathStep::text || (entry.is_attribute() && (name == "xmlns" || name.starts_with("xmlns:"))))
-    return false;
-  if (step.test == PathStep::any_node || entry.is_pool()) return true;
-  if (id == 0 || entry.is_attribute() != (step.axis == Axis::attribute)) return false;
-  if (!step.prefix.empty() && !step.uri && !name.starts_with(step.prefix + ':')) return false;
-  return step.test == PathStep::any_name || local_name(name) == step.name;
+  if (entry.is_pool()) return step.test != PathStep::text;
+  return id == 0 ? step.test == PathStep::any_node : step.matches(entry.name);
 }
 
 bool PathIndex::may_repeat(PathId id, PathId ancestor) const {

@@ -129,14 +129,9 @@ inline bool Evaluator::passes(const PathStep& step, NodeId id) const {
   if (node.kind == Node::name_below)
     return only_existence_ && step.axis == Axis::descendant && step.test == PathStep::named &&
            step.predicates.empty() && step.prefix.empty();
-  if (step.axis == Axis::attribute) {
-    if (node.name() == "xmlns" || node.name().starts_with("xmlns:")) return false;
-  } else if (step.test <= PathStep::any_name && node.kind != Node::element) {
-    return false;
-  }
-  if (step.test == PathStep::text) return node.kind == Node::text;
-  if (step.uri) return tree_.namespace_uri(id) == *step.uri;
-  return step.prefix.empty() || (node.name().starts_with(step.prefix) && node.name().find(':') == step.prefix.size());
+  if (node.kind != Node::element && node.kind != Node::attribute)
+    return step.test == PathStep::any_node || (step.test == PathStep::text && node.kind == Node::text);
+  return step.matches(node.path->name) && (!step.uri || tree_.namespace_uri(id) == *step.uri);
 }
 
 void Evaluator::apply_predicates(const PathStep& step, std::size_t from) {

@@ -1,6 +1,7 @@
 #include "stats/shapes.hpp"
 
 #include "base/fail.hpp"
+#include "query/expression.hpp"
 #include "query/node_trees.hpp"
 #include "scan/decode.hpp"
 #include "sketch/dropped.hpp"
@@ -38,9 +39,10 @@ std::string label_of(std::string_view xml, const DiscreteFields& discrete) {
     key = is_key_attribute(field) ? keyed_name(field, value) : "";
   };
   for_each_attribute(tag.bytes, [&](std::string_view name, std::string_view raw) {
-    if (name == "xmlns" || name.starts_with("xmlns:")) return;
+    const std::string field = '@' + std::string(name);
+    if (is_namespace_declaration(field)) return;
     ++attributes;
-    add(name, '@' + std::string(name), raw, Quoting::attribute);
+    add(name, field, raw, Quoting::attribute);
   });
   add("", "", xml.substr(tag.end), Quoting::content);
   std::string label(tag.name());

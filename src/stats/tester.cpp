@@ -1,7 +1,7 @@
 #include "stats/tester.hpp"
 
 #include "base/fail.hpp"
-#include "query/interval.hpp"
+#include "query/leverage.hpp"
 #include "query/node_trees.hpp"
 #include "query/path_index.hpp"
 #include "query/unit_tree.hpp"
@@ -74,7 +74,7 @@ class Tester {
     const Features& features = sketch_.records.features();
     const double largest = std::min(features.elements_threshold(),
                                     features.uniform_threshold() * static_cast<double>(sketch_.most_elements));
-    invalid_.positive.largest = largest > 1 ? largest : 0;
+    invalid_.positive.largest = count_leverage(largest);
     UnitTree units(true);
     const Tree& tree = units.tree();
     for_each_kept_unit(sketch_, units, [&](const KeptUnit& unit, const Owned& owned, double probability) {
@@ -83,16 +83,12 @@ class Tester {
       const Rules& rules = *shard_rules_.at(unit.shard);
       const std::uint64_t parent = note_child(unit, tree[owned.begin].name());
       double invalid = 0;
-      for (NodeId id = owned.begin; id < owned.end; ++id) {
-        if (tree[id].kind != Node::element) continue;
-        ++verdict_.checked;
-        std::string problem = rules.check_element(tree, id);
-        if (problem.empty() && id == owned.begin && parent == 0) problem = rules.check_root(tree[id].name());
-        if (problem.empty()) continue;
-        if (++invalid <= Verdict::kMostWitnesses)
-          report(unit.shard, unit.offset + offset_in_unit(tree, owned.begin, id, sketch_.records.bytes(unit)),
-                 path_text(tree, id), std::move(problem));
-      }
+      verdict_.checked +=
+          rules.check_unit(tree, owned.begin, owned.end, parent == 0, [&](NodeId id, std::string problem) {
+            if (++invalid <= Verdict::kMostWitnesses)
+              report(unit.shard, unit.offset + offset_in_unit(tree, owned.begin, id, sketch_.records.bytes(unit)),
+                     path_text(tree, id), std::move(problem));
+          });
       seen_invalid_ += invalid;
       probability == 1 ? void(invalid_.certain += invalid) : invalid_.add(invalid / probability);
     });

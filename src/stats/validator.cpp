@@ -203,17 +203,13 @@ class Validator final : public StreamedUnits {
     if (unit.kind == UnitKind::container)
       open_container(splitter_.containers().back(), 2 * unit.offset, path_text(tree(), owned.begin),
                      scanner_.line_of(unit.offset));
-    for (NodeId id = owned.begin; id < owned.end; ++id) {
-      if (tree()[id].kind != Node::element) continue;
-      std::string problem = current.check_element(tree(), id);
-      if (problem.empty() && is_root && id == owned.begin) problem = current.check_root(unit.path->name);
-      if (problem.empty()) continue;
+    current.check_unit(tree(), owned.begin, owned.end, is_root, [&](NodeId id, std::string problem) {
       ++faults_->invalid;
       if (unit.kind == UnitKind::container) open_.back().cutup.already_invalid = true;
       if (reported_ < Verdict::kMostWitnesses)
         report(unit.offset + offset_in_unit(tree(), owned.begin, id, unit.bytes), path_text(tree(), id),
                std::move(problem));
-    }
+    });
   }
 
   std::unique_ptr<Findings> take_findings() override { return std::move(faults_); }

@@ -59,10 +59,19 @@ class Rules {
   /// Null if it is not declared.
   [[nodiscard]] const Element* find(std::string_view name) const;
 
-  [[nodiscard]] std::string check_root(std::string_view name) const;
-
-  /// Its declaration and attributes and, unless it is open on the tree, its content.
-  [[nodiscard]] std::string check_element(const Tree& tree, NodeId id) const;
+  /// Calls `report(id, problem)` for each invalid element from `begin` to `end`. Returns how many it checked.
+  template <class Report>
+  std::uint64_t check_unit(const Tree& tree, NodeId begin, NodeId end, bool is_root, Report report) const {
+    std::uint64_t checked = 0;
+    for (NodeId id = begin; id < end; ++id) {
+      if (tree[id].kind != Node::element) continue;
+      ++checked;
+      std::string problem = check_element(tree, id);
+      if (problem.empty() && is_root && id == begin) problem = check_root(tree[id].name());
+      if (!problem.empty()) report(id, std::move(problem));
+    }
+    return checked;
+  }
 
   static std::string check_attribute(const Element& element, std::string_view name,
                                      std::optional<std::string_view> value);
@@ -73,6 +82,10 @@ class Rules {
   static std::string unexpected(const Element& element, ContentModel::State state, std::string_view child);
 
  private:
+  [[nodiscard]] std::string check_root(std::string_view name) const;
+  /// Its declaration and attributes and, unless it is open on the tree, its content.
+  [[nodiscard]] std::string check_element(const Tree& tree, NodeId id) const;
+
   Grammar grammar_;
   TextMap<Element> elements_;
 };
