@@ -80,11 +80,14 @@ class WindowReader final : public StreamedUnits {
       const bool passes = passes_filter(record);
       if (passes && !time) refuse_time(side, unit, times, written);
       if (passes) read_keys(side, record, unit);
-      const double drawn = draw(side, unit, record - owned.begin);
-      if (time && note(side, *time, unit) && drawn < 1 && passes) {
-        for (const std::string_view key : keys_) streams_[side.side].add(*time, key, drawn);
-      }
+      if (time) count(side, *time, unit, passes ? draw(side, unit, record - owned.begin) : 1);
     }
+  }
+
+  /// Counts a record and, if `drawn` is below 1, its `keys_`.
+  void count(const StreamPlan& side, Time time, const Unit& unit, double drawn) {
+    if (!note(side, time, unit) || drawn >= 1) return;
+    for (const std::string_view key : keys_) streams_[side.side].add(time, key, drawn);
   }
 
   void read_keys(const StreamPlan& side, NodeId record, const Unit& unit) {

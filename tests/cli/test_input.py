@@ -222,4 +222,4 @@ def test_a_dtd_may_expand_much_but_not_without_end(tmp_path):
     sound = f'<!ENTITY % common "{common}">' + "".join(f"<!ATTLIST e{i} %common;>" for i in range(1600))
     assert estimates(ask(*sum_with(sound + DEFAULT, tmp_path))) == {(): [6]}
     bomb = f'<!ENTITY % e0 "{"ha" * 50}">' + "".join(f'<!ENTITY % e{i + 1} "{f"%e{i};" * 10}">' for i in range(11))
-    assert "amplification" in run(*sum_with(bomb, tmp_path), status=3).stderr
+    assert "in the DTD a.dtd, line 1" in run(*sum_with(bomb, tmp_path), status=3).stderr

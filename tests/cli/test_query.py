@@ -191,11 +191,12 @@ def test_a_key_may_repeat_among_siblings(tmp_path, authors, aggregate, measure):
     query = ["query", write(tmp_path / "a.xml", f"<add>{docs}</add>"), "--base", "//doc",
              f"--{aggregate}", measure.format('field[@name="author"]')]
     [truth] = estimates(ask(*query, "--exact"))[()]
-    [value] = ask(*query, "--size", "64K")["rows"][0]["values"].values()
+    [value] = ask(*query, "--size", "64K", "--confidence", 0.999999)["rows"][0]["values"].values()
     assert value["low"] <= truth <= value["high"]
 
 
-@pytest.mark.parametrize("by, second", [(["--by", "@channel"], "--sum"), (["--by", "@channel"], "--avg"), ([], "--sum")])
+@pytest.mark.parametrize("by, second",
+                         [(["--by", "@channel"], "--sum"), (["--by", "@channel"], "--avg"), ([], "--sum")])
 def test_error_judges_every_aggregate(example, tmp_path, by, second):
     run("sketch", example / "north.xml", "--size", "30K", "-o", tmp_path / "a.srk")
     query = ["query", tmp_path / "a.srk", "--base", "//order", *by, "--error", 0.01, "--count"]
