@@ -54,8 +54,7 @@ void Asking::declare(Options& options, bool inline_query) {
   declare_confidence(options, query.confidence);
   options.number("--error", "E", "Say whether this error is met; given XML, size the sample for it", 1e-9, 2,
                  [this](double e) { query.error = e; });
-  options.flag("--decimal-comma", "Read 37,77 as a number", query.decimal_comma);
-  options.flag("--skip-non-numeric", "Treat text as missing where a number is wanted", query.skip_non_numeric);
+  declare_number_rule(options, query.decimal_comma, query.skip_non_numeric);
 }
 
 void Asking::add(const std::string& name, const Query& asked) {
@@ -114,14 +113,8 @@ std::optional<SketchData> Asking::answer_from_sketch(Sources& sources, Transport
 }
 
 void Asking::answer_exactly(Sources& sources) {
-  Gathering& gathering = sources.gathering();
-  UnitRule& rule = gathering.job.reading.rule;
-  for (const QueryPlan& plan : plans_) widen_units(rule, plan, gathering.smallest_input() <= rule.wide);
-  const SketchData leaves = sources.leaves();
-  if (std::optional<Partial> pass =
-          sources.pass([&](const SiteReading& reading) { return make_exact_reader(reading, plans_, leaves); })) {
+  if (std::optional<Partial> pass = exact_pass(sources.gathering(), plans_, sources.in_place_of_sketch()))
     answer_each([&](std::size_t i) { return exact_answer(plans_[i], i, *pass); });
-  }
 }
 
 int Asking::report_failures() const {

@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "cli/asking.hpp"
-#include "query/description.hpp"
+#include "query/suggestions.hpp"
 #include "stream/window_job.hpp"
 
 namespace statsreduce {
@@ -33,7 +33,7 @@ class ReportCommand final : public Command {
     });
     if (!sources_.prepare(transport)) return 0;
     std::optional<OutputFile> page;
-    agree(transport, [&] { sources_.open_output(output_, page); });
+    agree(transport, [&] { sources_.open_output(output_, OutputKind::page, page); });
     const std::optional<SketchData> sketch = asking_.answer_from_sketch(sources_, transport, console_);
     if (sketch && asking_.file.empty()) {
       for (const Query& query : suggest_queries(*sketch))
@@ -54,7 +54,7 @@ class ReportCommand final : public Command {
  private:
   bool take_window_query(const std::string& name, const Yaml& item) {
     if (!item["window"].given()) return false;
-    const WindowQuery query = read_window_query(item);
+    const WindowQuery query = read_window_query(item, "name");
     try {
       std::ignore = WindowJob(query, 0);
     } catch (const Error& error) {
@@ -69,9 +69,12 @@ class ReportCommand final : public Command {
     Outcome& outcome = asking_.outcomes.emplace_back(
         Outcome{name, fmt::format("statsreduce stream {} {}", sources_.as_arguments(), as_options(query))});
     try {
-      if (!sources_.gathering().can_reread())
+      Gathering& source = sources_.gathering();
+      if (!source.can_reread())
         throw AgreedError(Fault::usage, "a window query reads the XML again, so it cannot come from a pipe");
-      outcome.answer = answer_windows(query, sources_, transport).value_or(Answer{});
+      outcome.answer = WindowJob(query, source.job.reading.sketch.seed)
+                           .run(source, transport, sources_.with_messages())
+                           .value_or(Answer{});
     } catch (const AgreedError& error) {
       outcome.error = error;
     } catch (const Error& error) {

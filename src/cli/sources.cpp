@@ -3,37 +3,16 @@
 #include <re2/re2.h>
 
 #include <cmath>
-#include <filesystem>
 
 #include "base/clock.hpp"
 #include "base/fail.hpp"
+#include "cli/progress.hpp"
 #include "cluster/gather.hpp"
-#include "query/description.hpp"
-#include "query/streamed_units.hpp"
+#include "output/dry_run.hpp"
+#include "output/notes.hpp"
 #include "sketch/file.hpp"
-#include "stream/window_job.hpp"
 
 namespace statsreduce {
-namespace {
-
-std::string closing_summary(const JobResult& done, double seconds, std::size_t ranks) {
-  const auto bytes = static_cast<double>(done.costs.bytes_read);
-  const Costs& costs = done.costs;
-  std::string text =
-      fmt::format("Read {} of XML in {:.2f} s ({}/s).", format_bytes(bytes), seconds, format_bytes(bytes / seconds));
-  if (costs.resumed_parts > 0)
-    text += fmt::format(" Resumed {} from the checkpoint.", count_of(costs.resumed_parts, "part"));
-  if (ranks > 1) {
-    text +=
-        fmt::format(" Slowest of {} ranks: rank {}, {:.2f} s. Reduction: {:.2f} s, {} in {}, the largest {}.", ranks,
-                    costs.slowest_rank, costs.slowest_seconds, std::max(0.0, seconds - costs.slowest_seconds),
-                    format_bytes(static_cast<double>(costs.message_bytes)), count_of(costs.messages, "message"),
-                    format_bytes(static_cast<double>(costs.largest_message)));
-  }
-  return text;
-}
-
-}  // namespace
 
 std::uint64_t parse_size(std::string_view option, const std::string& word) {
   double number = 0;
@@ -115,32 +94,13 @@ bool Sources::prepare(Transport& transport) {
     if (transport.rank() == 0) print(describe_plan(job, gathering_->roster));
     return false;
   }
-  agree(transport, [&] { open_output(save, saved_); });
+  agree(transport, [&] { open_output(save, OutputKind::sketch, saved_); });
   return true;
 }
 
-void Sources::open_output(const std::string& output, std::optional<OutputFile>& file) const {
+void Sources::open_output(const std::string& output, OutputKind kind, std::optional<OutputFile>& file) const {
   if (transport_->rank() != 0 || output.empty()) return;
-  std::error_code absent;
-  const std::string canonical = std::filesystem::canonical(output, absent);
-  for (const SiteRoster& site : gathering_->roster.sites) {
-    for (const auto& [input, readers] : site.inputs) {
-      const bool is_data = !input.in_folder || input.path.find(".xml") != std::string::npos;
-      if (input.canonical == canonical && is_data)
-        fail(Fault::usage, "{} is one of the inputs, and would be overwritten", output);
-    }
-  }
-  for (const std::string& stored : gathering_->stored_paths()) {
-    if (&file != &saved_ && std::filesystem::equivalent(stored, output, absent))
-      fail(Fault::usage, "{} is one of the inputs, and would be overwritten", output);
-  }
-  // `-o *.xml` with the output's name forgotten would destroy the first shard.
-  if (&file == &saved_ && std::filesystem::is_regular_file(output, absent) &&
-      std::filesystem::file_size(output, absent) > 0 && !is_sketch_file(output)) {
-    const std::string start = read_file(output, 0, 512);
-    if (is_packed(start) || start.find('<') < 4)
-      fail(Fault::usage, "{} exists and is not a sketch; remove it, or choose another name", output);
-  }
+  check_output(output, kind, *gathering_);
   file.emplace(output);
 }
 
@@ -169,29 +129,18 @@ std::optional<SketchData> Sources::sketch() {
   return result ? std::optional(std::move(result->sketch)) : std::nullopt;
 }
 
-std::optional<Partial> Sources::pass(MakeReader make_reader) {
+RunPass Sources::with_messages() {
+  return [this](Gathering& source, MakeReader make_reader) {
+    return reporting([&] { return source.pass(std::move(make_reader)); });
+  };
+}
+
+RunPass Sources::in_place_of_sketch() {
   if (!save.empty() || !checkpoint_.empty())
     throw AgreedError(Fault::usage, "--save and --checkpoint store a sketch, and this pass makes none");
-  return pass(*gathering_, std::move(make_reader));
+  if (!drop_.empty() && transport_->rank() == 0) console_.note("--drop has no effect, as this pass keeps no records.");
+  return with_messages();
 }
-
-std::optional<Partial> Sources::pass(Gathering& other, MakeReader make_reader) {
-  return reporting([&] { return other.pass(std::move(make_reader)); });
-}
-
-std::optional<Answer> answer_windows(const WindowQuery& query, Sources& sources, Transport& transport,
-                                     const std::function<void(const Answer&)>& show) {
-  std::optional<Gathering> joined;
-  if (!query.join_source.empty())
-    joined.emplace(Collection{.sources = {query.join_source}, .read = sources.collection.read}, transport);
-  const auto pass = [&](Gathering& source, MakeReader make_reader) {
-    return sources.pass(source, std::move(make_reader));
-  };
-  return WindowJob(query, sources.gathering().job.reading.sketch.seed)
-      .run(sources.gathering(), joined ? &*joined : nullptr, transport, pass, show);
-}
-
-SketchData Sources::leaves() { return gathering_->find_leaves(make_leaf_finder); }
 
 void Sources::store(const SketchData& sketch) {
   if (saved_) write_sketch(sketch, *saved_, gathering_->roster.ranks.front().threads);

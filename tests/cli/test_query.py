@@ -178,3 +178,75 @@ def test_describe_is_short_and_its_queries_run(name, tmp_path):
     queries = [shlex.split(line)[1:] for line in text.splitlines() if line.startswith("  statsreduce query")]
     assert len(text.splitlines()) < 450 and 2 <= len(queries) <= 3
     assert all(ask(*query)["rows"] for query in queries)
+
+
+@pytest.mark.parametrize("authors", [lambda i: 4, lambda i: 3 * (i % 4 == 0)], ids=["always", "sometimes"])
+@pytest.mark.parametrize("aggregate, measure", [
+    ("avg", "count({})"), ("sum", "count({})"), ("max", "count({})"), ("median", "count({}) * 2"), ("avg", "sum({})"),
+    ("sum", "string-length({})"), ("distinct", "lower-case({})")])
+def test_a_key_may_repeat_among_siblings(tmp_path, authors, aggregate, measure):
+    docs = "".join(f'<doc><field name="id">{i}</field>' +
+                   "".join(f'<field name="author">{10**6 + 4 * i + j}</field>' for j in range(authors(i))) + "</doc>"
+                   for i in range(3000))
+    query = ["query", write(tmp_path / "a.xml", f"<add>{docs}</add>"), "--base", "//doc",
+             f"--{aggregate}", measure.format('field[@name="author"]')]
+    [truth] = estimates(ask(*query, "--exact"))[()]
+    [value] = ask(*query, "--size", "64K", "--confidence", 0.999999)["rows"][0]["values"].values()
+    assert value["low"] <= truth <= value["high"]
+
+
+@pytest.mark.parametrize("by, second",
+                         [(["--by", "@channel"], "--sum"), (["--by", "@channel"], "--avg"), ([], "--sum")])
+def test_error_judges_every_aggregate(example, tmp_path, by, second):
+    run("sketch", example / "north.xml", "--size", "30K", "-o", tmp_path / "a.srk")
+    query = ["query", tmp_path / "a.srk", "--base", "//order", *by, "--error", 0.01, "--count"]
+    assert ask(*query)["error_target"]["met"]
+    assert not ask(*query, second, "sales/@value")["error_target"]["met"]
+
+
+def test_a_limit_does_not_hide_missing_values(tmp_path):
+    file = write(tmp_path / "a.xml", '<r><a g="x" v="9"/><a g="y" v="NA"/><a g="y" v="1"/></r>')
+    assert "1 missing value" in run("query", file, "--base", "//a", "--by", "@g", "--sum", "@v", "--limit", 1).stdout
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_bad_time_is_refused_whatever_is_sampled(tmp_path, seed):
+    times = [f"2024-01-01T{i // 3600:02}:{i // 60 % 60:02}:{i % 60:02}Z" for i in range(9000)]
+    times[777] = "soon"
+    file = write(tmp_path / "a.xml", "<r>" + "".join(f'<e d="{time}"/>' for time in times) + "</r>")
+    query = ["query", file, "--size", "20K", "--seed", seed, "--base", "//e", "--max", "seconds(@d)"]
+    assert '"soon", which is not a time' in run(*query, status=2).stderr
+    assert ask(*query, "--skip-non-numeric")["rows"]
+
+
+@pytest.mark.parametrize("way", [[], ["--exact"], ["--size", "2K"]])
+def test_dates_among_numbers_can_be_skipped(tmp_path, way):
+    file = write(tmp_path / "a.xml", "<r>" + '<a v="1"/><a v="2024-01-01"/><a v="3"/>' * 1000 + "</r>")
+    query = ["query", file, "--base", "//a", "--min", "@v", *way]
+    assert "--skip-non-numeric" in run(*query, status=2).stderr
+    values = ask(*query, "--skip-non-numeric")["rows"][0]["values"]
+    assert values["min(@v)"] == {"estimate": 1, "low": 1, "high": 1, "missing": 1000}
+
+
+def test_json_escapes_what_a_terminal_would_obey(tmp_path):
+    key = "\x9b31m\u202eé\x7f"
+    xml = f'<r><a v="{key}" t="1"/><a v="{key}" t="99"/></r>'.encode()
+    for asked in [["query", "--by", "@v"],
+                  ["stream", "--key", "@v", "--time", "@t", "--window", 9, "--slide", 9, "--top", 1]]:
+        text = run(*asked, "--base", "//a", "-", "--format", "json", stdin=xml).stdout
+        assert not set(text) & set("\x9b\u202e\x7f") and json.loads(text)["rows"][0]["key"] == [key]
+
+
+def test_every_name_of_xml_can_be_queried_and_no_other_is_suggested(tmp_path):
+    for name in ["نام\u200cها", "a\u200db", "a\u203fb\u2040"]:
+        file = write(tmp_path / "a.xml", "<r>" + f'<{name} a="1"/>' * 3 + "</r>")
+        assert estimates(ask("query", file, "--base", f"//{name}")) == {(): [3]}
+    file = write(tmp_path / "a.xml", "<r>" + '<a\u2022b a="1"/>' * 3 + "</r>")
+    run("report", file, "-o", tmp_path / "a.html")
+    assert all(ask(*shlex.split(query)[1:])["rows"] for query in ask("describe", file)["queries"])
+
+
+def test_the_search_for_coefficients_has_a_budget_even_when_exact(tmp_path):
+    file = write(tmp_path / "a.xml", "<r>" + ("<d>" + "".join(f"<n{i}/>" for i in range(400)) + "</d>") * 2 + "</r>")
+    assert "cut short; none that is left out is above" in run("stats", file, "-p", 3).stdout
+    assert not ask("stats", file, "-p", 1)["cut_short"]
