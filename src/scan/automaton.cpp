@@ -65,6 +65,7 @@ State& Automaton::content_state(Path& element, Path* last) {
 }
 
 State& Automaton::attribute_state(Path& attribute, State* before, char quote) {
+  has_apostrophes_ |= quote == '\'';
   const auto delimiter = static_cast<std::uint8_t>(std::ranges::find(kDelimiters, quote) - kDelimiters.begin());
   return state({.delimiter = delimiter,
                 .element = attribute.parent,

@@ -156,6 +156,9 @@ class Automaton {
   /// Puts each state's commonest steps first.
   void reorder();
 
+  /// Whether they have been met as the quotes of an attribute.
+  [[nodiscard]] bool has_apostrophes() const { return has_apostrophes_; }
+
   [[nodiscard]] bool is_full() const { return steps_.size() + paths_.size() > capacity_; }
   void set_capacity(std::size_t entries) { capacity_ = entries; }
 
@@ -172,6 +175,7 @@ class Automaton {
 
   std::string record_name_;
   std::size_t capacity_ = 100'000;
+  bool has_apostrophes_ = false;
   Path document_;
   // Keyed by 64-bit hashes, which at this size do not collide.
   std::unordered_map<std::uint64_t, Path> paths_;

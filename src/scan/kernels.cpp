@@ -16,7 +16,7 @@ void walk_unobserved(Tokenizer& tokenizer) {
   Walk walk(tokenizer);
   const auto take_all = [&](Cursor& stored) HWY_ATTR {
     Cursor cursor = stored;
-    while (walk.take_predicted(cursor)) Walk::complete(cursor, 0);
+    while (walk.take_predicted<true>(cursor)) Walk::complete(cursor, 0);
     stored = cursor;
   };
   walk.run(take_all, [](Cursor& cursor) HWY_ATTR { Walk::complete(cursor, 0); });
@@ -31,8 +31,9 @@ alignas(16) constexpr std::uint8_t kReferenceBytes[5][16] = {  // NOLINT(moderni
     {0, 's', 0, 0, 't', 0, 0, 0, 0, 0, 0, ';', ';', 0, 0, 0},
     {0, ';', 0, 0, ';', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}};
 
-/// The lanes that are not followed by the rest of `&lt;`, `&gt;`, `&amp;`, `&quot;`, `&apos;` or `&#xA;`.
-HWY_INLINE hn::Mask<Wide> no_common_reference(const std::uint8_t* bytes) {
+/// Non-zero in the lanes of an `&` that is not followed by the rest of `&lt;`, `&gt;`, `&amp;`, `&quot;`, `&apos;` or
+/// `&#xA;`.
+HWY_INLINE hn::Vec<Wide> rare_references(const std::uint8_t* bytes) {
   const Wide d;
   const auto column = hn::And(hn::Xor(hn::LoadU(d, bytes + 1), hn::LoadU(d, bytes + 2)), hn::Set(d, 15));
   auto wrong = hn::Zero(d);
@@ -42,17 +43,20 @@ HWY_INLINE hn::Mask<Wide> no_common_reference(const std::uint8_t* bytes) {
     const auto difference = hn::Xor(hn::LoadU(d, bytes + 1 + i), wanted);
     wrong = hn::Or(wrong, i < 3 ? difference : hn::Min(difference, wanted));
   }
-  return hn::Ne(wrong, hn::Zero(d));
+  return hn::IfThenElseZero(hn::Eq(hn::LoadU(d, bytes), hn::Set(d, '&')), wrong);
 }
 
-/// Non-zero in the lanes of control characters other than tab, line feed and carriage return.
-HWY_INLINE hn::Vec<Wide> control_lanes(hn::Vec<Wide> block) {
+/// Rounds each byte down to its high half, and tab, line feed and carriage return to 255. That leaves at most 16 just
+/// for the other control characters.
+HWY_INLINE hn::Vec<Wide> rounded(hn::Vec<Wide> block) {
   const Wide d;
-  alignas(16) static constexpr std::array<std::uint8_t, 16> allowed = {1, 0,    0,    0, 0, 0,    0, 0,
-                                                                       0, '\t', '\n', 0, 0, '\r', 0, 0};
-  const auto difference =
-      hn::Xor(block, hn::TableLookupBytes(hn::LoadDup128(d, allowed.data()), hn::And(block, hn::Set(d, 15))));
-  return hn::Min(difference, hn::SaturatedSub(hn::Set(d, 0x20), block));
+  alignas(16) static constexpr std::array<std::uint8_t, 16> low = {0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 11, 12, 14, 14, 15};
+  return hn::Sub(block, hn::TableLookupBytes(hn::LoadDup128(d, low.data()), hn::And(block, hn::Set(d, 15))));
+}
+
+HWY_INLINE std::uint64_t control_lanes(hn::Vec<Wide> rounded_block) {
+  const Wide d;
+  return bits_of(d, hn::Eq(hn::Min(rounded_block, hn::Set(d, 16)), rounded_block));
 }
 
 HWY_INLINE void append_offsets(std::uint64_t lanes, std::size_t at, std::size_t end,
@@ -61,14 +65,6 @@ HWY_INLINE void append_offsets(std::uint64_t lanes, std::size_t at, std::size_t 
     const std::size_t offset = at + static_cast<std::size_t>(std::countr_zero(lanes));
     if (offset < end) offsets.push_back(static_cast<std::uint32_t>(offset));
   }
-}
-
-/// The lanes from `end` on are blanks.
-HWY_INLINE hn::Vec<Wide> block_before(const std::uint8_t* bytes, std::size_t at, std::size_t end) {
-  const Wide d;
-  const auto block = hn::LoadU(d, bytes + at);
-  if (HWY_LIKELY(at + hn::Lanes(d) <= end)) return block;
-  return hn::IfThenElse(hn::FirstN(d, end - at), block, hn::Set(d, ' '));
 }
 
 /// Copies the blocks that are not all ASCII, and the block after any that ends in a character's middle. A validator
@@ -93,42 +89,59 @@ class NonAscii {
   std::uint64_t open_ = 0;
 };
 
-CharacterCensus survey(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects, char* scratch) {
+/// A stripe stays in the first cache. One with nothing unusual, which is nearly all, is read once, without a branch.
+constexpr std::size_t kStripe = 1024;
+
+/// Returns whether it has a suspect.
+HWY_INLINE bool survey_stripe(const std::uint8_t* bytes, std::size_t size, std::uint64_t& line_feeds, NonAscii& non_ascii) {
   const Wide d;
-  const std::size_t lanes = hn::Lanes(d);
-  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   const auto zero = hn::Zero(d);
-  const auto ampersand = hn::Set(d, '&');
-  std::uint64_t line_feeds = 0;
-  NonAscii non_ascii(scratch);
-  // Stripes stay in the first cache. One with nothing unusual, which is nearly all, is read once, without a branch.
-  constexpr std::size_t stripe = 1024;
-  for (std::size_t at = from; at < text.size(); at += stripe) {
-    const std::size_t end = std::min(at + stripe, text.size());
-    auto high_bits = zero;
-    auto controls = zero;
-    auto from_ampersand = hn::Set(d, 0xFF);
-    for (std::size_t i = at; i < end; i += lanes) {
-      __builtin_prefetch(bytes + i + 4096);  // the hardware's own guess stops at each page
-      const auto block = block_before(bytes, i, end);
-      high_bits = hn::Or(high_bits, block);
-      controls = hn::Or(controls, control_lanes(block));
-      from_ampersand = hn::Min(from_ampersand, hn::Xor(block, ampersand));
-      line_feeds += hn::CountTrue(d, hn::Eq(block, hn::Set(d, '\n')));
-    }
-    if (non_ascii.is_open() || !hn::AllFalse(d, hn::TestBit(high_bits, hn::Set(d, 0x80)))) {
-      for (std::size_t i = at; i < end; i += lanes) non_ascii.add(block_before(bytes, i, end));
-    }
-    const bool any_control = !hn::AllTrue(d, hn::Eq(controls, zero));
-    if (!any_control && hn::AllFalse(d, hn::Eq(from_ampersand, zero))) continue;
-    for (std::size_t i = at; i < end; i += lanes) {
+  auto high_bits = zero;
+  auto least = hn::Set(d, 0xFF);
+  auto from_ampersand = least;
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < size; i += hn::Lanes(d)) {
+    __builtin_prefetch(bytes + i + 4096);  // the hardware's own guess stops at each page
+    const auto block = hn::LoadU(d, bytes + i);
+    high_bits = hn::Or(high_bits, block);
+    least = hn::Min(least, rounded(block));
+    from_ampersand = hn::Min(from_ampersand, hn::Xor(block, hn::Set(d, '&')));
+    line_feeds += hn::CountTrue(d, hn::Eq(block, hn::Set(d, '\n')));
+  }
+  if (non_ascii.is_open() || !hn::AllFalse(d, hn::TestBit(high_bits, hn::Set(d, 0x80)))) {
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < size; i += hn::Lanes(d)) non_ascii.add(hn::LoadU(d, bytes + i));
+  }
+  auto rare = zero;
+  if (!hn::AllFalse(d, hn::Eq(from_ampersand, zero))) {
+    HWY_UNROLL(2)
+    for (std::size_t i = 0; i < size; i += hn::Lanes(d)) {
       fetch_ahead(bytes + i);
-      const auto block = hn::LoadU(d, bytes + i);
-      std::uint64_t found = bits_of(d, hn::And(hn::Eq(block, ampersand), no_common_reference(bytes + i)));
-      if (HWY_UNLIKELY(any_control)) found |= bits_of(d, hn::Ne(control_lanes(block), zero));
-      append_offsets(found, i, end, suspects);
+      rare = hn::Or(rare, rare_references(bytes + i));
     }
   }
+  return control_lanes(least) != 0 || !hn::AllTrue(d, hn::Eq(rare, zero));
+}
+
+HWY_NOINLINE void append_suspects(const std::uint8_t* bytes, std::size_t at, std::size_t end, std::vector<std::uint32_t>& suspects) {
+  const Wide d;
+  for (; at < end; at += hn::Lanes(d)) {
+    const std::uint64_t references = bits_of(d, hn::Ne(rare_references(bytes + at), hn::Zero(d)));
+    append_offsets(references | control_lanes(rounded(hn::LoadU(d, bytes + at))), at, end, suspects);
+  }
+}
+
+CharacterCensus survey(std::string_view text, std::size_t at, std::vector<std::uint32_t>& suspects, char* scratch) {
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  std::uint64_t line_feeds = 0;
+  NonAscii non_ascii(scratch);
+  for (; at + kStripe <= text.size(); at += kStripe) {
+    if (survey_stripe(bytes + at, kStripe, line_feeds, non_ascii)) append_suspects(bytes, at, at + kStripe, suspects);
+  }
+  // What follows the text must not count, so its last stripe is read from a copy that ends in blanks.
+  std::array<std::uint8_t, kStripe + kScanPadding> last;
+  std::fill_n(std::copy(bytes + at, bytes + text.size(), last.begin()), kScanPadding, ' ');
+  if (survey_stripe(last.data(), text.size() - at, line_feeds, non_ascii)) append_suspects(bytes, at, text.size(), suspects);
   return {line_feeds, non_ascii.text()};
 }
 

@@ -58,8 +58,9 @@ template <class Visit>
 void for_each_attribute(std::string_view tag, Visit visit) {
   for (std::size_t at = name_end(tag, 1);;) {
     const std::size_t equals = tag.find('=', at);
-    const std::size_t open = tag.find_first_of("\"'", equals);
-    const std::size_t close = open == kNowhere ? kNowhere : tag.find(tag[open], open + 1);
+    std::size_t open = equals;
+    while (open < tag.size() && tag[open] != '"' && tag[open] != '\'') ++open;
+    const std::size_t close = open >= tag.size() ? kNowhere : tag.find(tag[open], open + 1);
     if (close == kNowhere) return;
     visit(trim(tag.substr(at, equals - at)), tag.substr(open + 1, close - open - 1));
     at = close + 1;

@@ -217,7 +217,7 @@ void Scanner::finish() const {
 
 void Scanner::release(std::size_t tokens, std::uint64_t offset) {
   tokenizer_.drop_front(tokens);
-  const auto tape = tokenizer_.tape.begin();
+  Token* const tape = tokenizer_.first();
   // Whole cache lines are dropped, and only when that frees as much as it moves.
   std::size_t bytes = std::min<std::uint64_t>(offset - window_offset(), tokenizer_.at);
   if (tokenizer_.count > 0) bytes = std::min<std::size_t>(bytes, tape->begin);

@@ -21,15 +21,15 @@ std::string href_of(std::string_view tag) {
 }  // namespace
 
 void Tokenizer::make_room(std::size_t tokens) {
-  if (count + tokens <= tape.size()) return;
-  tape.resize(2 * count + tokens);
+  if (count + tokens < tape.size()) return;
+  tape.resize(2 * count + tokens + 1);
   lowest.resize(tape.size() + 64);  // they are searched 64 at a time
 }
 
 void Tokenizer::drop_front(std::size_t tokens) {
   if (tokens == 0) return;
   count -= tokens;
-  std::copy_n(tape.data() + tokens, count, tape.data());
+  std::copy_n(tape.data() + tokens, count + 1, tape.data());
   std::copy_n(lowest.data() + tokens, count, lowest.data());
 }
 

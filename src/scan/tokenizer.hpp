@@ -36,10 +36,11 @@ class Tokenizer {
   std::string_view text;  ///< Followed by `kScanPadding` readable bytes.
   std::uint32_t at = 0;   ///< Where the next value begins.
   State* state = nullptr;
-  std::vector<Token> tape;  ///< Its size is the room; `count` are in use.
+  /// Its size is the room. `count` are in use, after one that only starts the sums.
+  std::vector<Token> tape{1};
   std::vector<std::int16_t> lowest;  ///< Of each token's step, side by side for a wide search.
   std::size_t count = 0;
-  TapeSum sum;
+  
 
   /// With `documents`, the loop stops outside a root unless `may_open_root` is set; without, it reads fragments.
   bool documents = false;
@@ -55,7 +56,8 @@ class Tokenizer {
   void make_room(std::size_t tokens);
   void drop_front(std::size_t tokens);
 
-  [[nodiscard]] std::span<const Token> tokens() const { return {tape.data(), count}; }
+  [[nodiscard]] std::span<const Token> tokens() const { return {tape.data() + 1, count}; }
+  [[nodiscard]] Token* first() { return tape.data() + 1; }
 
   /// A step that leads to `state`, for the loop to start from.
   Step& entry() {
@@ -65,6 +67,7 @@ class Tokenizer {
     return entry_;
   }
 
+  [[nodiscard]] bool has_apostrophes() const { return automaton_.has_apostrophes(); }
   [[nodiscard]] bool is_outside(const State& from) const { return documents && from.element->depth == 0; }
 
   /// Moves `end` past comments, instructions and CDATA, which belong to the value. False if more text is needed.

@@ -58,7 +58,7 @@ class ValueEnds {
   static constexpr std::size_t kStretch = 8192;
 
   /// Maps the stretch that starts at `at`, or just before. Any listed step fits the text after any end in it.
-  HWY_NOINLINE void map_from(const std::uint8_t* text, std::size_t size, std::size_t at) {
+  HWY_NOINLINE void map_from(const std::uint8_t* text, std::size_t size, std::size_t at, bool apostrophes) {
     const std::size_t from = at / 64 * 64;
     const std::size_t end = std::clamp(size - std::min(size, Step::kWidth), from, from + kStretch);
     const std::size_t last = (end - from) / 64;
@@ -66,30 +66,34 @@ class ValueEnds {
       const std::uint8_t* const bytes = text + from + 64 * word;
       const std::uint64_t tags = find_bytes(bytes, kDelimiters[0]);
       const std::uint64_t quotes = find_bytes(bytes, kDelimiters[1]);
-      const std::uint64_t apostrophes = find_bytes(bytes, kDelimiters[2]);
+      
       words_[word] = tags;
       words_[kWords + word] = tags | quotes;
-      words_[2 * kWords + word] = tags | apostrophes;
+      if (apostrophes) words_[2 * kWords + word] = tags | find_bytes(bytes, kDelimiters[2]);
     }
-    for (std::size_t map = 0; map < kDelimiters.size(); ++map) {
+    for (std::size_t map = 0; map < (apostrophes ? 3U : 2U); ++map) {
       words_[map * kWords + last] &= (std::uint64_t{1} << end % 64) - 1;
       std::fill_n(&words_[map * kWords + last + 1], 2, 0);
       starts_[map] = 8 * map * kWords - from / 8;
     }
     end_ = end;
+    apostrophes_ = apostrophes;
   }
 
   /// Searches may start up to a step's width past here.
   [[nodiscard]] std::size_t end() const { return end_; }
 
-  /// Moves `at` to the end of its value. False if that is not in the stretch.
+  [[nodiscard]] bool has_apostrophes() const { return apostrophes_; }
+
+  /// Moves `at` to the end of its value. False if that is not in the stretch or, unless `Far`, in the next 57 bytes.
+  template <bool Far>
   [[nodiscard]] HWY_INLINE bool find(const std::uint8_t* text, std::size_t& at, std::size_t delimiter) const {
-    const std::size_t start = starts_[delimiter];
-    std::uint64_t ends = bits_at(start + at / 8) >> at % 8;
+    std::uint64_t ends = bits_at(starts_[delimiter] + at / 8) >> at % 8;
     while (HWY_UNLIKELY(ends == 0)) {
+      if (!Far) return false;
       fetch_ahead(text + at);
       if ((at = at / 8 * 8 + 64) >= end_) return false;
-      ends = bits_at(start + at / 8);
+      ends = bits_at(starts_[delimiter] + at / 8);
     }
     at += static_cast<std::size_t>(std::countr_zero(ends));
     return true;
@@ -103,6 +107,7 @@ class ValueEnds {
   }
 
   std::size_t end_ = 0;
+  bool apostrophes_ = false;
   std::array<std::size_t, kDelimiters.size()> starts_{};  ///< Where the bit of offset 0 would be, in bytes modulo 2^64.
   std::array<std::uint64_t, kDelimiters.size() * kWords> words_;  // `map_from` writes what is read
 };
@@ -129,8 +134,8 @@ HWY_INLINE bool find_match(Step*& step, const std::uint8_t* text) {
 struct Cursor {
   Step* step;
   Token* next;  ///< Its place is just before.
+  std::int16_t* lowest;
   std::size_t begin, end;
-  TapeSum sum;
 };
 
 /// For each value: a look at a bitmap to find its end, and one compare to confirm the markup after it.
@@ -143,60 +148,61 @@ class Walk {
   template <class TakeAll, class TakeOne>
   HWY_INLINE void run(TakeAll take_all, TakeOne take_one) {
     if (tokenizer_.at >= tokenizer_.text.size()) return;
-    Cursor cursor{&tokenizer_.entry(), tokenizer_.tape.data() + tokenizer_.count, tokenizer_.at, tokenizer_.at, tokenizer_.sum};
+    Cursor cursor{&tokenizer_.entry(), tokenizer_.first() + tokenizer_.count, nullptr, tokenizer_.at, tokenizer_.at};
     for (start_stretch(cursor);;) {
       take_all(cursor);
       if (!take_unpredicted(cursor)) break;
       take_one(cursor);
-      if (cursor.end + cursor.step->length > ends_.end()) start_stretch(cursor);
+      if (cursor.end + cursor.step->length > ends_.end() || ends_.has_apostrophes() != tokenizer_.has_apostrophes()) start_stretch(cursor);
     }
     tokenizer_.at = static_cast<std::uint32_t>(cursor.end + cursor.step->length);
     tokenizer_.state = cursor.step->next;
-    tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.tape.data());
-    tokenizer_.sum = cursor.sum;
+    tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.first());
+    
   }
 
   /// Takes the next token, if it is in the stretch and its step is listed. `complete` must follow.
+  template <bool Far>
   HWY_INLINE bool take_predicted(Cursor& cursor) {
     const std::uint8_t* const bytes = bytes_;
     const std::size_t begin = cursor.end + cursor.step->length;
     std::size_t end = begin;
     Step* step = cursor.step->then;
-    if (HWY_UNLIKELY(!ends_.find(bytes, end, cursor.step->next_delimiter) || !find_match(step, bytes + end))) return false;
+    if (HWY_UNLIKELY(!ends_.find<Far>(bytes, end, cursor.step->next_delimiter) || !find_match(step, bytes + end))) return false;
     fetch_ahead(bytes + end);
     take(cursor, *step, begin, end);
     return true;
   }
 
   /// `rate` is that of the token's value.
-  static HWY_INLINE void complete(Cursor& cursor, Rate rate) { cursor.next[-1].sum = cursor.sum += {0, rate}; }
+  static HWY_INLINE void complete(Cursor& cursor, Rate rate) { cursor.next[-1].sum = TapeSum(0, rate) += cursor.step->sum; cursor.next[-1].sum += cursor.next[-2].sum; }
 
   [[nodiscard]] HWY_INLINE std::string_view value(const Cursor& cursor) const {
     return {reinterpret_cast<const char*>(bytes_) + cursor.begin, cursor.end - cursor.begin};
   }
 
  private:
-  HWY_INLINE void take(Cursor& cursor, Step& step, std::size_t begin, std::size_t end) {
+  static HWY_INLINE void take(Cursor& cursor, Step& step, std::size_t begin, std::size_t end) {
     ++step.hits;
-    *lowest_++ = step.lowest;
+    *cursor.lowest = step.lowest;
     cursor.next->step = &step;
     cursor.next->begin = static_cast<std::uint32_t>(begin);
     cursor.next->end = static_cast<std::uint32_t>(end);
-    cursor = {&step, cursor.next + 1, begin, end, cursor.sum += step.sum};
+    cursor = {&step, cursor.next + 1, cursor.lowest + 1, begin, end};
   }
 
   void start_stretch(Cursor& cursor) {
-    ends_.map_from(bytes_, tokenizer_.text.size(), cursor.end + cursor.step->length);
-    tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.tape.data());
+    ends_.map_from(bytes_, tokenizer_.text.size(), cursor.end + cursor.step->length, tokenizer_.has_apostrophes());
+    tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.first());
     tokenizer_.make_room(ValueEnds::kStretch / 2);
-    cursor.next = tokenizer_.tape.data() + tokenizer_.count;
-    lowest_ = tokenizer_.lowest.data() + tokenizer_.count;
+    cursor.next = tokenizer_.first() + tokenizer_.count;
+    cursor.lowest = tokenizer_.lowest.data() + tokenizer_.count;
   }
 
   /// At or past the text's size if the value does not end.
   [[nodiscard]] std::size_t find_end(std::size_t begin, std::size_t delimiter) const {
     std::size_t at = begin;
-    if (ends_.find(bytes_, at, delimiter)) return at;
+    if (ends_.find<true>(bytes_, at, delimiter)) return at;
     const std::size_t size = tokenizer_.text.size();
     for (at = std::max(begin, ends_.end()); at < size; at += 64) {
       fetch_ahead(bytes_ + at);
@@ -222,7 +228,7 @@ class Walk {
   }
 
   const std::uint8_t* bytes_;
-  std::int16_t* lowest_ = nullptr;
+  
   ValueEnds ends_;
   Tokenizer& tokenizer_;
 };

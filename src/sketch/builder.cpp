@@ -5,8 +5,8 @@
 namespace statsreduce {
 namespace {
 
-/// Rates are made from floats, and must never come out too low.
-constexpr double kRoundingMargin = 0.99;
+/// The key that random bits give, rounded down to compare with rates.
+constexpr std::uint64_t as_rate(std::uint64_t bits) { return bits / (UINT64_MAX / kCertain + 1); }
 
 bool starts_node(const Op& op) { return op.kind == Op::open || op.kind == Op::attribute; }
 
@@ -50,34 +50,31 @@ void SketchBuilder::on_leaf(std::uint64_t input, std::uint64_t offset) {
 
 /// A unit is kept if its key is below weight/threshold for some feature. The sum over features, which the scan
 /// gathered for free, is a bound on that; only the few units under the bound are looked at again.
-inline bool SketchBuilder::may_keep(double key, std::uint32_t elements, std::uint64_t rate) const {
-  const double summed = static_cast<double>(static_cast<std::int64_t>(rate)) / kCertain;
-  return key * kRoundingMargin < std::max({uniform_.rate(), elements * elements_.rate(), summed});
-}
-
 void SketchBuilder::consume_rows(std::span<const TapeRow> rows) {
   const std::uint64_t seed = reading_.sketch.seed;
   const std::uint64_t shard = shard_;
   const std::uint64_t window = scanner_.window_offset();
+  const std::uint64_t uniform = to_rate(uniform_.rate());
+  const std::uint64_t per_element = to_rate(elements_.rate());
+  const std::uint64_t per_node = to_rate(nodes_.rate());
   for (const TapeRow& row : rows) {
     const std::uint64_t bits = unit_bits(seed, shard, window + row.begin);
-    if (may_keep(to_unit_interval(bits), row.elements, row.rate) || nodes_.may_draw(row.elements, bits)) [[unlikely]]
+    if (as_rate(bits) < std::max({uniform, row.elements * per_element, row.rate}) ||
+        as_rate(NodeSampler::first_draw(bits)) < row.elements * per_node) [[unlikely]]
       consume(splitter_.unit_of(row));
   }
 }
 
 void SketchBuilder::consume(const Unit& unit) {
   const std::uint64_t bits = unit_bits(reading_.sketch.seed, shard_, unit.offset);
-  if (const double key = to_unit_interval(bits); may_keep(key, unit.elements, unit.rate)) {
-    weigh(unit, static_cast<std::uint64_t>(key * kRoundingMargin * kCertain));
-    offer(unit, key);
-  }
-  if (nodes_.may_draw(unit.elements, bits)) nodes_.draw(unit, bits);
+  if (as_rate(bits) < unit.rate) weigh(unit, as_rate(bits));
+  offer(unit, to_unit_interval(bits));
+  nodes_.offer(unit, bits);
 }
 
 /// Splits the unit's rate among its paths and its fields' lanes, and weighs only the parts that pass `key` alone.
 void SketchBuilder::weigh(const Unit& unit, std::uint64_t key) {
-  if (unit.rate <= key) return;
+  
   const std::span<const Token> tokens = scanner_.tape().subspan(unit.first.token, unit.last.token - unit.first.token + 1);
   std::uint64_t of_paths = tokens[0].step->sum.rate();
   std::array<std::uint64_t, FieldCounters::kLanes> of_values{};
@@ -113,8 +110,8 @@ void SketchBuilder::weigh_paths(const Unit& unit, std::span<const Token> tokens)
 }
 
 void SketchBuilder::offer(const Unit& unit, double key) {
-  add_weight(uniform_, 1, weighted_);
-  add_weight(elements_, unit.elements, weighted_);
+  if (uniform_.kept.admits(1 / key)) add_weight(uniform_, 1, weighted_);
+  if (elements_.kept.admits(unit.elements / key)) add_weight(elements_, unit.elements, weighted_);
   const auto refusing = std::ranges::partition(
       weighted_, [&](const Feature* feature) { return feature->kept.admits(feature->weight / key); });
   if (refusing.begin() != weighted_.begin()) {

@@ -64,7 +64,7 @@ void SpellingTable::resize(std::size_t slots) {
 
 SpellingTable::Slot& SpellingTable::insert(const Slot& slot) {
   ++size_;
-  if (std::size_t{size_ > 64 ? 2U : 4U} * size_ > slots_.size()) resize(2 * slots_.size());
+  if (std::size_t{4} * size_ > slots_.size()) resize(2 * slots_.size());
   place(slot);
   // A second probe is a mispredicted branch. In a small table, some other multiplier avoids them all.
   for (int tries = 0; tries < 8 && size_ <= 32 && displaced_ > 0; ++tries) {
@@ -119,7 +119,7 @@ FieldCounter& FieldCounters::keyed_counter(const Step& step, std::string_view ra
   const auto found = unkeyed.keyed.find(name);
   FieldCounter& counter = found != unkeyed.keyed.end() ? *found->second : add_key(unkeyed, name);
   FieldCounter& keys = *step.counter;
-  if (keys.named.size() == 2 * kMostKeyedFields) keys.table = {}, keys.named.clear();
+  if (keys.named.size() == 4 * kMostKeyedFields) keys.table = {}, keys.named.clear();
   keys.table.insert({spelling, 0, 0, static_cast<std::uint32_t>(keys.named.size())});
   return *keys.named.emplace_back(&counter);
 }

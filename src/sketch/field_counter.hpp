@@ -35,12 +35,21 @@ class SpellingTable {
 
   SpellingTable() { resize(4); }
 
+  /// Where a spelling nearly always is, if it is in the table.
+  [[nodiscard]] Slot* home(Spelling spelling) {
+    return &slots_[((spelling.head + std::rotl(spelling.tail, 29)) * multiplier_) >> shift_];
+  }
+
+  /// Of two spellings with one home, the commoner moves there.
   [[nodiscard]] Slot* find(Spelling spelling) {
-    for (Slot* slot = home(spelling);; slot = next(slot)) {
-      if (slot->spelling.head == spelling.head && slot->spelling.tail == spelling.tail) [[likely]]
-        return slot;
+    Slot* const first = home(spelling);
+    Slot* slot = first;
+    for (; slot->spelling != spelling; slot = next(slot)) {
       if (slot->spelling.head == kEmpty) return nullptr;
     }
+    if (slot->count <= first->count) return slot;
+    std::swap(*slot, *first);
+    return first;
   }
 
   Slot& insert(const Slot& slot);
@@ -48,9 +57,6 @@ class SpellingTable {
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
 
  private:
-  [[nodiscard]] Slot* home(Spelling spelling) {
-    return &slots_[((spelling.head + std::rotl(spelling.tail, 29)) * multiplier_) >> shift_];
-  }
   [[nodiscard]] Slot* next(Slot* slot) { return slot == &slots_.back() ? slots_.data() : slot + 1; }
   void resize(std::size_t slots);
   Slot& place(const Slot& slot);
@@ -75,7 +81,7 @@ struct KnownValue {
 /// One field's running count. The hot loop works on its first members; `FieldCounters` has the slow paths.
 struct alignas(64) FieldCounter {
   /// What the next value is likely to be, and so the one test that the hot loop makes.
-  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, by_key, text, number, date };
+  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, by_key, text, number, date, inner_number };
 
   Expect expect = nothing;
   bool few = true;
@@ -109,7 +115,7 @@ struct alignas(64) FieldCounter {
   /// Adds the weights of one value to its features, and lists those that had none.
   void weigh(const Reading& reading, const KnownValue* value, std::vector<Feature*>& weighted) const;
   [[nodiscard]] Rate rate(const Reading& reading, const KnownValue* value) const;
-  void update_numeric_rate() { numeric_rate = static_cast<float>(numeric->rate() * kCertain); }
+  void update_numeric_rate() { numeric_rate = static_cast<float>(numeric->rate() * kCertain * 1.001); }  // floats round
 };
 
 /// The first ten bytes of a date as one number, in their order.

@@ -58,7 +58,7 @@ std::uint64_t NodeSampler::patch_at(std::uint64_t offset, std::uint32_t depth) c
 /// Gives the unit's elements independent uniform keys, from the least up: the least of m keys above x is
 /// x + (1 - x)(1 - (1 - u)^(1/m)), and it belongs to any element that has none yet.
 void NodeSampler::draw(const Unit& unit, std::uint64_t bits) {
-  double least = to_unit_interval(combine(bits, 0));
+  double least = to_unit_interval(first_draw(bits));
   std::uint32_t last_place = 0;
   std::unordered_map<std::uint32_t, std::uint32_t> moved;  // a Fisher-Yates shuffle of 0..m-1, stored sparsely
   const auto element_at = [&](std::uint32_t place) {
@@ -97,7 +97,11 @@ void NodeSampler::draw(const Unit& unit, std::uint64_t bits) {
     Watcher made = watcher(at, open.path->depth, open.path->depth);
     made.priority = priority;
     made.node.begin = scanner_.window_offset() + tape[at.token].end + open.begin;
-    append_path(made.node.path, *open.path);
+    append_path(path_, *open.path);
+    made.node.path = path_;
+    path_.clear();
+    made.node.neighbourhood.nodes.reserve(usual_bytes_);
+    made.node.below.hashes.reserve(unit.elements > 1 ? 6 : 0);
     if (open.path->depth == 1 && root_patch_ != 0)
       made.node.neighbourhood.holes.push_back({3, patch_after_leaf(root_patch_)});
     follow(made);
@@ -185,6 +189,8 @@ void NodeSampler::keep(Watcher&& watcher) {
   if (watcher.patch != 0) {
     sample_.patches.try_emplace(watcher.patch, std::move(watcher.node));
   } else {
+    const std::size_t bytes = watcher.node.neighbourhood.nodes.size();
+    usual_bytes_ = (7 * usual_bytes_ + bytes * 3 / 2) / 8;
     sample_.kept.add({watcher.priority, 1, std::move(watcher.node)}, sample_.capacity);
   }
 }

@@ -19,10 +19,12 @@ class NodeSampler {
   void start(std::uint64_t shard, std::uint64_t offset, std::size_t containers, std::uint64_t root_patch);
 
   /// `bits` is the unit's random stream. The least of its m keys is drawn first, so most units cost one compare.
-  [[nodiscard]] bool may_draw(std::uint32_t elements, std::uint64_t bits) const {
-    return to_unit_interval(combine(bits, 0)) * sample_.kept.threshold() < elements && sample_.capacity > 0;
+  void offer(const Unit& unit, std::uint64_t bits) {
+    if (to_unit_interval(first_draw(bits)) <= unit.elements * rate()) draw(unit, bits);
   }
-  void draw(const Unit& unit, std::uint64_t bits);
+  static constexpr std::uint64_t first_draw(std::uint64_t bits) { return combine(bits, 0); }
+  /// Each node's chance of being kept, or more.
+  [[nodiscard]] double rate() const { return sample_.capacity > 0 ? sample_.kept.rate() : 0; }
 
   /// The token `at` is a leaf that names `input`, among the children at `depth`.
   void pass_leaf(std::uint64_t input, std::size_t at, std::uint32_t depth);
@@ -59,6 +61,7 @@ class NodeSampler {
   };
 
   
+  void draw(const Unit& unit, std::uint64_t bits);
   Watcher watcher(TapePosition at, std::uint32_t depth, std::uint32_t first_depth);
   void follow(Watcher& watcher);
   void apply(Watcher& watcher, const Token& token, const Op& op);
@@ -71,6 +74,8 @@ class NodeSampler {
   std::uint64_t shard_ = 0;
   std::uint64_t root_patch_ = 0;
   std::uint64_t watchers_made_ = 0;
+  std::size_t usual_bytes_ = 0;  ///< Room that most neighbourhoods fit, so that they need not grow.
+  std::string path_;
   std::vector<Watcher> unfinished_;
   std::vector<std::pair<std::uint32_t, double>> chosen_;  ///< Elements of one unit, by number, with their priorities.
 };

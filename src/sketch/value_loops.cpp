@@ -136,19 +136,19 @@ HWY_INLINE Rate try_spelling(FieldCounter& counter, Spelling spelling, const Use
   return HWY_LIKELY(slot != nullptr) ? use.known(counter, *slot) : kUnplaced;
 }
 
-/// The month of what may be a date.
-HWY_INLINE SpellingTable::Slot* find_month(FieldCounter& counter, const char* value) {
-  return HWY_LIKELY(is_digit(value[8]) && is_digit(value[9])) ? counter.table.find({word_at(value), 0}) : nullptr;
+/// A value is a date if it has a known month, and then a day.
+HWY_INLINE Spelling month_spelling(const char* value) { return {word_at(value), 0}; }
+HWY_INLINE bool has_day(const char* value) { return is_digit(value[8]) && is_digit(value[9]); }
+
+template <class Use>
+HWY_INLINE Rate try_digits(FieldCounter& counter, std::string_view value, std::string_view raw, const Use& use) {
+  if (HWY_UNLIKELY(static_cast<unsigned char>(*value.data() - '1') >= 9)) return kUnplaced;
+  const std::size_t point = point_of_plain_number(value);
+  return HWY_LIKELY(point != kNoPoint) ? use.digits(counter, digits_of(value, point), raw) : kUnplaced;
 }
 
 template <class Use>
 HWY_INLINE Rate try_number(FieldCounter& counter, std::string_view value, std::string_view raw, const Use& use) {
-  if (HWY_LIKELY(static_cast<unsigned char>(*value.data() - '1') < 9)) {
-    const std::size_t point = point_of_plain_number(value);
-    if (HWY_UNLIKELY(point == kNoPoint)) return kUnplaced;
-    if (const Rate rate = use.digits(counter, digits_of(value, point), raw); HWY_LIKELY(rate != kUnplaced)) return rate;
-    return use.number(counter, value_of_plain_number(value, point), raw);
-  }
   const std::size_t sign = *value.data() == '-' ? 1 : 0;
   value = {value.data() + sign, value.size() - sign};
   const std::size_t point = point_of_plain_number(value);
@@ -179,14 +179,15 @@ HWY_INLINE Rate try_each(FieldCounters& counters, FieldCounter& counter, std::st
     counter.expect = FieldCounter::text;
     return use.text(counter, raw);
   }
-  if (SpellingTable::Slot* month = find_month(counter, value.data())) {
+  if (auto* month = has_day(value.data()) ? counter.table.find(month_spelling(value.data())) : nullptr) {
     counter.expect = FieldCounter::date;
     if (!use.is_between_days(counter, value.data())) counters.see_date(counter, raw);
     return use.date(counter, *month, raw);
   }
   if (counter.numeric == nullptr) return kUnplaced;
-  counter.expect = FieldCounter::number;
-  return try_number(counter, value, raw, use);
+  counter.expect = FieldCounter::inner_number;
+  const Rate rate = try_digits(counter, value, raw, use);
+  return rate != kUnplaced ? rate : try_number(counter, value, raw, use);
 }
 
 /// The value before a keyed one, which is its key.
@@ -199,16 +200,26 @@ HWY_INLINE std::string_view key_before(const Token& token, std::string_view raw)
 template <FieldCounter::Expect Expected, class Use>
 HWY_INLINE Rate classify_as(FieldCounter& counter, std::string_view raw, const Use& use) {
   if constexpr (Expected == FieldCounter::short_spelling) {
-    return HWY_LIKELY(raw.size() <= 16) ? try_spelling(counter, short_spelling_of(raw), use) : kUnplaced;
+    if (HWY_UNLIKELY(raw.size() > 16)) return kUnplaced;
+    const Spelling spelling = short_spelling_of(raw);
+    SpellingTable::Slot& slot = *counter.table.home(spelling);
+    return HWY_LIKELY(slot.spelling == spelling) ? use.known(counter, slot) : kUnplaced;
   } else if constexpr (Expected == FieldCounter::long_spelling) {
-    return HWY_LIKELY(raw.size() <= 32) ? try_spelling(counter, long_spelling_of(raw), use) : kUnplaced;
+    if (HWY_UNLIKELY(raw.size() > 32)) return kUnplaced;
+    const Spelling spelling = long_spelling_of(raw);
+    SpellingTable::Slot& slot = *counter.table.home(spelling);
+    return HWY_LIKELY(slot.spelling == spelling) ? use.known(counter, slot) : kUnplaced;
   } else if constexpr (Expected == FieldCounter::text) {
     return HWY_LIKELY(kStartsText[static_cast<unsigned char>(*raw.data())]) ? use.text(counter, raw) : kUnplaced;
+  } else if constexpr (Expected == FieldCounter::inner_number) {
+    return try_digits(counter, raw, raw, use);
   } else if constexpr (Expected == FieldCounter::number) {
     return try_number(counter, raw, raw, use);
   } else if constexpr (Expected == FieldCounter::date) {
-    SpellingTable::Slot* month = find_month(counter, raw.data());
-    return HWY_LIKELY(month != nullptr && use.is_between_days(counter, raw.data())) ? use.date(counter, *month, raw) : kUnplaced;
+    const Spelling spelling = month_spelling(raw.data());
+    SpellingTable::Slot& month = *counter.table.home(spelling);
+    const bool placed = month.spelling == spelling && has_day(raw.data()) && use.is_between_days(counter, raw.data());
+    return HWY_LIKELY(placed) ? use.date(counter, month, raw) : kUnplaced;
   } else {
     return 0;
   }
@@ -221,8 +232,10 @@ HWY_NOINLINE Rate classify(FieldCounters& counters, const Token& token, std::str
   if (counter->expect == FieldCounter::nothing) return 0;
   if (counter->expect == FieldCounter::by_key) {
     const std::string_view key = key_before(token, raw);
-    const SpellingTable::Slot* slot = counter->table.find(spelling_of(key));
-    counter = slot != nullptr ? counter->named[slot->value] : &counters.keyed_counter(*token.step, key, spelling_of(key));
+    const Spelling spelling = spelling_of(key);
+    SpellingTable::Slot* slot = counter->table.find(spelling);
+    if (slot != nullptr) ++slot->count;
+    counter = slot != nullptr ? counter->named[slot->value] : &counters.keyed_counter(*token.step, key, spelling);
   }
   const Spelling spelling = counter->few ? spelling_of(raw) : Spelling{};
   if (counter->few && raw.size() > 16) counter->expect = FieldCounter::long_spelling;
@@ -256,11 +269,8 @@ struct Count {
 
   /// A number that lies between two that were counted cannot change the range, so it needs no conversion.
   static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view raw) {
-    if (HWY_UNLIKELY(digits <= counter.least_digits || digits >= counter.greatest_digits)) {
-      counter.least_digits = std::min(counter.least_digits, digits);
-      counter.greatest_digits = std::max(counter.greatest_digits, digits);
-      return kUnplaced;
-    }
+    if (HWY_UNLIKELY(digits <= counter.least_digits)) return counter.least_digits = digits, counter.greatest_digits = std::max(counter.greatest_digits, digits), kUnplaced;
+    if (HWY_UNLIKELY(digits >= counter.greatest_digits)) return counter.greatest_digits = digits, kUnplaced;
     ++counter.stats.numbers.count;
     note_length(counter, raw);
     return placed((*counter.digit_rates)[digits >> 56]);
@@ -332,65 +342,77 @@ class CountingWalk : Walk {
 
   void count() {
     const auto take_all = [&](Cursor& cursor) HWY_ATTR {
-      go_on(cursor);
+      jump(go_far, cursor);
       cursor = stopped_;
     };
     run(take_all, [&](Cursor& cursor) HWY_ATTR { complete(cursor, classify(counters_, cursor.next[-1], value(cursor), Count())); });
   }
 
  private:
-  using Handler = void (*)(CountingWalk&, Step*, Token*, std::size_t, std::size_t, TapeSum);
-  static const std::array<Handler, 7> kHandlers;
-  static const std::array<Handler, 7> kKeyedHandlers;
+  using Handler = void (*)(CountingWalk&, Step*, Token*, std::int16_t*, std::size_t, std::size_t);
+  
+  static const std::array<Handler, 8> kKeyedHandlers;
 
   HWY_INLINE void jump(Handler handler, const Cursor& cursor) {
-    handler(*this, cursor.step, cursor.next, cursor.begin, cursor.end, cursor.sum);
+    handler(*this, cursor.step, cursor.next, cursor.lowest, cursor.begin, cursor.end);
   }
 
   HWY_INLINE void go_on(Cursor cursor) {
-    if (HWY_UNLIKELY(!take_predicted(cursor))) return void(stopped_ = cursor);
-    jump(kHandlers[cursor.step->counter->expect], cursor);
+    jump(HWY_LIKELY(take_predicted<false>(cursor)) ? handlers_[cursor.step->counter->expect] : go_far, cursor);
+  }
+
+  HWY_NOINLINE static void go_far(CountingWalk& walk, Step* step, Token* next, std::int16_t* lowest, std::size_t begin, std::size_t end) {
+    Cursor cursor{step, next, lowest, begin, end};
+    if (!walk.take_predicted<true>(cursor)) return void(walk.stopped_ = cursor);
+    walk.jump(walk.handlers_[cursor.step->counter->expect], cursor);
   }
 
   template <FieldCounter::Expect Expected, bool Keyed>
-  HWY_NOINLINE static void expected(CountingWalk& walk, Step* step, Token* next, std::size_t begin, std::size_t end, TapeSum sum) {
-    Cursor cursor{step, next, begin, end, sum};
+  HWY_NOINLINE static void expected(CountingWalk& walk, Step* step, Token* next, std::int16_t* lowest, std::size_t begin, std::size_t end) {
+    Cursor cursor{step, next, lowest, begin, end};
     const Rate rate = classify_as<Expected>(Keyed ? *walk.named_ : *step->counter, walk.value(cursor), Count());
-    if (HWY_UNLIKELY(rate == kUnplaced)) return unexpected(walk, step, next, next[-1].begin, end, sum);
+    if (HWY_UNLIKELY(rate == kUnplaced)) {
+      constexpr Handler fallback = Expected == FieldCounter::inner_number ? expected<FieldCounter::number, Keyed> : unexpected;
+      return fallback(walk, step, next, lowest, next[-1].begin, end);
+    }
     complete(cursor, rate);
     walk.go_on(cursor);
   }
 
-  HWY_NOINLINE static void by_key(CountingWalk& walk, Step* step, Token* next, std::size_t begin, std::size_t end, TapeSum sum) {
-    const Cursor cursor{step, next, begin, end, sum};
-    const std::string_view key = walk.value({nullptr, nullptr, next[-2].begin, next[-2].end, {}});
+  HWY_NOINLINE static void by_key(CountingWalk& walk, Step* step, Token* next, std::int16_t* lowest, std::size_t begin, std::size_t end) {
+    const Cursor cursor{step, next, lowest, begin, end};
+    const std::string_view key = walk.value({nullptr, nullptr, nullptr, next[-2].begin, next[-2].end});
+    if (HWY_UNLIKELY(key.size() > 32)) return walk.jump(unexpected, cursor);
+    const Spelling spelling = key.size() <= 16 ? short_spelling_of(key) : long_spelling_of(key);
     FieldCounter& keys = *step->counter;
-    const SpellingTable::Slot* slot = HWY_LIKELY(key.size() <= 32) ? keys.table.find(long_spelling_of(key)) : nullptr;
-    if (HWY_UNLIKELY(slot == nullptr)) return walk.jump(unexpected, cursor);
+    SpellingTable::Slot* slot = keys.table.home(spelling);
+    if (HWY_UNLIKELY(slot->spelling != spelling)) return walk.jump(unexpected, cursor);
+    ++slot->count;
     walk.named_ = keys.named[slot->value];
     walk.jump(kKeyedHandlers[walk.named_->expect], cursor);
   }
 
-  HWY_NOINLINE static void unexpected(CountingWalk& walk, Step* step, Token* next, std::size_t begin, std::size_t end, TapeSum sum) {
-    Cursor cursor{step, next, begin, end, sum};
+  HWY_NOINLINE static void unexpected(CountingWalk& walk, Step* step, Token* next, std::int16_t* lowest, std::size_t begin, std::size_t end) {
+    Cursor cursor{step, next, lowest, begin, end};
     complete(cursor, classify(walk.counters_, next[-1], walk.value(cursor), Count()));
     walk.go_on(cursor);
   }
 
   template <bool Keyed>
-  static constexpr std::array<Handler, 7> handlers() {
+  static constexpr std::array<Handler, 8> handlers() {
     return {expected<FieldCounter::nothing, Keyed>, expected<FieldCounter::short_spelling, Keyed>,
             expected<FieldCounter::long_spelling, Keyed>, by_key, expected<FieldCounter::text, Keyed>,
-            expected<FieldCounter::number, Keyed>, expected<FieldCounter::date, Keyed>};
+            expected<FieldCounter::number, Keyed>, expected<FieldCounter::date, Keyed>, expected<FieldCounter::inner_number, Keyed>};
   }
 
+  std::array<Handler, 8> handlers_ = handlers<false>();
   FieldCounters& counters_;
   FieldCounter* named_ = nullptr;  ///< The counter that the current value's key names.
   Cursor stopped_{};
 };
 
-const std::array<CountingWalk::Handler, 7> CountingWalk::kHandlers = handlers<false>();
-const std::array<CountingWalk::Handler, 7> CountingWalk::kKeyedHandlers = handlers<true>();
+
+const std::array<CountingWalk::Handler, 8> CountingWalk::kKeyedHandlers = handlers<true>();
 
 }  // namespace
 
