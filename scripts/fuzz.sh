@@ -21,6 +21,8 @@ for size in 1K 1M; do
   build/statsreduce sketch "$corpus/scanner/rows" --record a --size $size --nodes 12 -q -o - | tail -c +10 | head -c -8 | zstd -qd >"$corpus/sketch_file/$size"
 done
 
+# The parser recurses, so whole stacks of every allocation would fill the memory that the fuzzer watches.
+export ASAN_OPTIONS=malloc_context_size=8
 for target in "${targets[@]}"; do
   "build-fuzz/tests/${target}_fuzz" "$corpus/$target" -dict=tests/fuzz/words.dict -max_total_time="$seconds" -timeout=60 \
     -max_len="$([[ $target == sketch_file ]] && echo 8000 || echo 1000)" -artifact_prefix=build-fuzz/ -print_final_stats=1

@@ -20,7 +20,7 @@ target_include_directories(statsreduce_core PUBLIC "${PROJECT_SOURCE_DIR}/includ
 target_compile_definitions(statsreduce_core PUBLIC HWY_BROKEN_EMU128=0 XXH_INLINE_ALL
                            STATSREDUCE_VERSION="${PROJECT_VERSION}")
 # GCC would move the hot loop's pairs of words through vector registers and the stack.
-set_source_files_properties(sketch/value_loops.cpp PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-mno-vzeroupper")
+set_source_files_properties(sketch/value_loops.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 target_link_libraries(statsreduce_core PUBLIC Boost::serialization BZip2::BZip2 EXPAT::EXPAT fmt::fmt
                       nlohmann_json::nlohmann_json PkgConfig::Libraries simdjson::simdjson taocpp::pegtl
                       Threads::Threads yaml-cpp)

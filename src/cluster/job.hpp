@@ -13,7 +13,6 @@ namespace statsreduce {
 struct Progress {
   Meter meter;
   std::atomic<std::uint64_t> planned_bytes = 0;  ///< 0 if a pipe makes that unknown.
-  std::atomic<std::uint64_t> parts_stored = 0;
 };
 
 /// One pass over all of a topology's shards.

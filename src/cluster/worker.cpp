@@ -102,9 +102,7 @@ bool Worker::checkpoint_is_due() const {
 }
 
 void Worker::store(const Partial& result, const std::vector<Span>& spans) {
-  if (checkpoint_ == nullptr) return;
-  checkpoint_->store(result.sketch, spans);
-  if (job_.progress != nullptr) ++job_.progress->parts_stored;
+  if (checkpoint_ != nullptr) checkpoint_->store(result.sketch, spans);
 }
 
 void Worker::finish() {

@@ -14,7 +14,9 @@ namespace statsreduce {
 namespace {
 
 constexpr std::size_t kStride = 4 << 20;
-constexpr std::size_t kGuard = 64 << 10;
+/// With zeros after the file, for wide loads. The kernel aligns a whole number of huge pages, and can then map the page
+/// cache 2 MiB at a time.
+std::size_t mapped_size(std::size_t size) { return (size + (64 << 10)) / kStride * kStride + kStride; }
 
 bool is_worth_mapping(int descriptor, std::size_t& size) {
   struct stat status {};
@@ -34,8 +36,8 @@ std::unique_ptr<MappedFile> MappedFile::open(const std::string& path, std::uint6
   if (descriptor < 0) return nullptr;
   std::unique_ptr<MappedFile> file;
   if (std::size_t size = 0; is_worth_mapping(descriptor, size) && offset <= size) {
-    // Zeros are mapped first and the file over them, so that wide loads can pass the file's end.
-    void* start = mmap(nullptr, size + kGuard, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // The zeros are mapped first, and the file over them.
+    void* start = mmap(nullptr, mapped_size(size), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start != MAP_FAILED) file.reset(new MappedFile(static_cast<char*>(start), size, offset, meter));
     if (file && mmap(start, size, PROT_READ, MAP_SHARED | MAP_FIXED, descriptor, 0) == MAP_FAILED) file.reset();
     if (file) madvise(start, size, MADV_SEQUENTIAL);
@@ -52,7 +54,7 @@ MappedFile::MappedFile(char* start, std::size_t size, std::size_t offset, Meter*
       given_back_(present_),
       meter_(meter) {}
 
-MappedFile::~MappedFile() { munmap(start_, size_ + kGuard); }
+MappedFile::~MappedFile() { munmap(start_, mapped_size(size_)); }
 
 std::string_view MappedFile::lend(std::size_t bytes) {
   if (meter_ != nullptr && meter_->cancelled) throw Cancelled();

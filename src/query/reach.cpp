@@ -120,7 +120,9 @@ Facts Reach::nodes(const Expression& expression, const Places& from, Way way) {
     --lenient_;
     facts.places.insert(facts.places.end(), other.places.begin(), other.places.end());
     tidy(facts.places);
-    if (facts.places.empty()) nodes(expression.arguments[0], from, way);  // to say why
+    const Expression* leftmost = &expression;
+    while (leftmost->operation == Operation::union_of) leftmost = leftmost->arguments.data();
+    if (facts.places.empty() && lenient_ == 0) nodes(*leftmost, from, way);  // to say why
     facts.filtered |= other.filtered;
     facts.most += other.most;
     return facts;

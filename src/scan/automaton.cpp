@@ -10,6 +10,8 @@ namespace {
 
 /// Past this many failed compares, a hash look-up is cheaper.
 constexpr std::uint32_t kMostListed = 16;
+/// Past this many, a step must be common enough to pay for the compares that fail.
+constexpr std::uint32_t kAlwaysListed = 6;
 
 void append_to_list(Step& step) {
   if (step.mask == 0 || step.from->listed == kMostListed) return;
@@ -41,7 +43,7 @@ void sweep(Map& map) {
 
 Step Step::none{.mask = 1};  // a zero byte ends no value
 
-Automaton::Automaton(std::string record_name) : record_name_(std::move(record_name)) {}
+Automaton::Automaton(std::string record_name) : record_name_(std::move(record_name)) { some_child_.hash = 1; }
 
 Path& Automaton::child(Path& parent, std::string_view name) {
   const std::uint64_t hash = hash_text(name, parent.hash);
@@ -61,6 +63,7 @@ Path& Automaton::child(Path& parent, std::string_view name) {
 State& Automaton::state(const State& wanted) { return states_.try_emplace(wanted.hash, wanted).first->second; }
 
 State& Automaton::content_state(Path& element, Path* last) {
+  if (element.is_loose() && last != nullptr && !last->is_attribute()) last = &some_child_;
   return state({.element = &element, .last = last, .hash = combine(element.hash, last != nullptr ? last->hash : 0)});
 }
 
@@ -88,20 +91,25 @@ Step& Automaton::add_step(Step step, std::string_view markup, bool predictable) 
   }
   const std::uint64_t hash = hash_text(markup, step.from->hash + step.leaf_input);
   const auto [entry, added] = steps_.try_emplace(hash, std::move(step));
-  if (added) append_to_list(entry->second);
+  if (!added) return entry->second;
+  append_to_list(entry->second);
+  for (const Op& op : entry->second.ops) {
+    if (op.previous == nullptr || op.among().is_loose()) continue;
+    if (successions_.insert(combine(op.previous->hash, op.path->hash)).second) ++op.among().successions;
+  }
   return entry->second;
 }
 
 void Automaton::reorder() {
   std::vector<Step*> steps;
   steps.reserve(steps_.size());
-  for (auto& [hash, step] : steps_) steps.push_back(&step);
-  for (auto& [hash, state] : states_) state.first = nullptr, state.listed = 0;
+  for (auto& [hash, state] : states_) state.first = nullptr, state.listed = 0, state.hits = 0;
+  for (auto& [hash, step] : steps_) steps.push_back(&step), step.from->hits += step.hits;
   std::ranges::sort(steps, std::greater(), &Step::hits);
   for (Step* step : steps) {
     step->sibling = nullptr;
     step->then = &Step::none;
-    append_to_list(*step);
+    if (step->from->listed < kAlwaysListed || step->hits * 4 * kMostListed >= step->from->hits) append_to_list(*step);
   }
 }
 
@@ -117,6 +125,8 @@ void Automaton::forget(std::span<const Token> tape, State& current) {
   sweep(steps_);
   sweep(states_);
   sweep(paths_);
+  successions_.clear();
+  for (auto& [hash, path] : paths_) path.successions = path.is_loose() ? path.successions : 0;
   capacity_ = std::max(capacity_, 2 * (steps_.size() + paths_.size()));  // or a long tape would make us forget in vain
   reorder();
 }

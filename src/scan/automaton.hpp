@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "scan/tape_sum.hpp"
@@ -20,6 +21,9 @@ namespace statsreduce {
 struct Feature;
 struct FieldCounter;
 
+/// Of pairs of names that stand next to each other in one path.
+constexpr std::size_t kMostSuccessions = 1024;
+
 /// A label path within one document, such as /orders/order/@id.
 struct Path {
   Path* parent = nullptr;        ///< Null for the document itself.
@@ -30,6 +34,7 @@ struct Path {
   bool named_record = false;
   std::uint8_t role = 0;  ///< For a pass that works on the tape itself.
   Feature* feature = nullptr;
+  std::uint32_t successions = 0;  ///< Among its children, so far.
 
   // Counted by the splitter.
   std::uint64_t records = 0;
@@ -39,6 +44,8 @@ struct Path {
   bool in_use = false;
 
   [[nodiscard]] bool is_attribute() const { return name.starts_with('@'); }
+  /// Its children come in too many orders to learn. Steps end with each child, and states forget which it was.
+  [[nodiscard]] bool is_loose() const { return successions > kMostSuccessions; }
 };
 
 /// One thing that a step's markup does. `begin` and `end` are offsets within the markup.
@@ -54,7 +61,11 @@ struct Op {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
   Path* path = nullptr;
-  Path* previous = nullptr;  ///< For `open` and `leaf`, the sibling before; for `close`, the last child.
+  /// For `open` and `leaf`, the sibling before; for `close`, the last child. In a loose element it may have no name.
+  Path* previous = nullptr;
+
+  /// Whose child `previous` is.
+  [[nodiscard]] Path& among() const { return kind == close ? *path : *path->parent; }
 };
 
 struct Step;
@@ -71,6 +82,7 @@ struct State {
   Path* last = nullptr;
   State* before = nullptr;  ///< In a tag, the state of the attribute before.
   std::uint64_t hash = 0;
+  std::uint64_t hits = 0;  ///< Of its steps, when they were last put in order.
   std::uint32_t listed = 0;
   bool in_use = false;
 
@@ -97,13 +109,13 @@ struct alignas(64) Step {
 
   // The first two cache lines are all that the hot loop reads.
   std::array<std::uint8_t, kWidth> markup{};
-  std::uint64_t mask = 0;  ///< One bit for each byte of the markup; 0 if the step is never predicted.
-  Step* sibling = nullptr;   ///< The next to try.
-  Step* then = &none;      ///< A copy of `next->first`, which may lag.
+  std::uint64_t mask = 0;   ///< One bit for each byte of the markup; 0 if the step is never predicted.
+  Step* sibling = nullptr;  ///< The next to try.
+  Step* then = &none;       ///< A copy of `next->first`, which may lag.
   std::uint64_t hits = 0;
   FieldCounter* counter = nullptr;  ///< The sketch's counter for `field`.
   State* next = nullptr;
-  TapeSum sum;                      ///< Its start tags, and the rates of its paths.
+  TapeSum sum;  ///< Its start tags, and the rates of its paths.
   std::uint32_t length = 0;
   /// The least depth that it closes down to; 0 if it can force a container.
   std::int16_t lowest = INT16_MAX;
@@ -112,13 +124,13 @@ struct alignas(64) Step {
 
   Seam seam;
   State* from = nullptr;
-  Path* key = nullptr;  ///< The attribute that names the value, as `k` does in `<tag k="a" v="b"/>`.
+  Path* key = nullptr;    ///< The attribute that names the value, as `k` does in `<tag k="a" v="b"/>`.
   Path* field = nullptr;  ///< The attribute or the leaf that the value before the markup belongs to.
   std::vector<Op> ops;
   std::uint64_t leaf_input = 0;  ///< What a distinguished leaf names.
   std::uint64_t reported = 0;    ///< The hits that the summary already has.
   std::uint64_t seen_by = 0;     ///< For the node sampler.
-  std::uint32_t taken = 0;  ///< Within the record that is being weighed.
+  std::uint32_t taken = 0;       ///< Within the record that is being weighed.
   bool in_use = false;
 };
 
@@ -177,6 +189,8 @@ class Automaton {
   std::size_t capacity_ = 100'000;
   bool has_apostrophes_ = false;
   Path document_;
+  Path some_child_;
+  std::unordered_set<std::uint64_t> successions_;
   // Keyed by 64-bit hashes, which at this size do not collide.
   std::unordered_map<std::uint64_t, Path> paths_;
   std::unordered_map<std::uint64_t, State> states_;

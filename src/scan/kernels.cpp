@@ -16,7 +16,7 @@ void walk_unobserved(Tokenizer& tokenizer) {
   Walk walk(tokenizer);
   const auto take_all = [&](Cursor& stored) HWY_ATTR {
     Cursor cursor = stored;
-    while (walk.take_predicted<true>(cursor)) Walk::complete(cursor, 0);
+    while (walk.take_predicted(cursor)) Walk::complete(cursor, 0);
     stored = cursor;
   };
   walk.run(take_all, [](Cursor& cursor) HWY_ATTR { Walk::complete(cursor, 0); });
@@ -50,7 +50,8 @@ HWY_INLINE hn::Vec<Wide> rare_references(const std::uint8_t* bytes) {
 /// for the other control characters.
 HWY_INLINE hn::Vec<Wide> rounded(hn::Vec<Wide> block) {
   const Wide d;
-  alignas(16) static constexpr std::array<std::uint8_t, 16> low = {0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 11, 12, 14, 14, 15};
+  alignas(16) static constexpr std::array<std::uint8_t, 16> low = {0, 1,  2,  3,  4,  5,  6,  7,
+                                                                   8, 10, 11, 11, 12, 14, 14, 15};
   return hn::Sub(block, hn::TableLookupBytes(hn::LoadDup128(d, low.data()), hn::And(block, hn::Set(d, 15))));
 }
 
@@ -93,7 +94,8 @@ class NonAscii {
 constexpr std::size_t kStripe = 1024;
 
 /// Returns whether it has a suspect.
-HWY_INLINE bool survey_stripe(const std::uint8_t* bytes, std::size_t size, std::uint64_t& line_feeds, NonAscii& non_ascii) {
+HWY_INLINE bool survey_stripe(const std::uint8_t* bytes, std::size_t size, std::uint64_t& line_feeds,
+                              NonAscii& non_ascii) {
   const Wide d;
   const auto zero = hn::Zero(d);
   auto high_bits = zero;
@@ -123,7 +125,8 @@ HWY_INLINE bool survey_stripe(const std::uint8_t* bytes, std::size_t size, std::
   return control_lanes(least) != 0 || !hn::AllTrue(d, hn::Eq(rare, zero));
 }
 
-HWY_NOINLINE void append_suspects(const std::uint8_t* bytes, std::size_t at, std::size_t end, std::vector<std::uint32_t>& suspects) {
+HWY_NOINLINE void append_suspects(const std::uint8_t* bytes, std::size_t at, std::size_t end,
+                                  std::vector<std::uint32_t>& suspects) {
   const Wide d;
   for (; at < end; at += hn::Lanes(d)) {
     const std::uint64_t references = bits_of(d, hn::Ne(rare_references(bytes + at), hn::Zero(d)));
@@ -141,7 +144,8 @@ CharacterCensus survey(std::string_view text, std::size_t at, std::vector<std::u
   // What follows the text must not count, so its last stripe is read from a copy that ends in blanks.
   std::array<std::uint8_t, kStripe + kScanPadding> last;
   std::fill_n(std::copy(bytes + at, bytes + text.size(), last.begin()), kScanPadding, ' ');
-  if (survey_stripe(last.data(), text.size() - at, line_feeds, non_ascii)) append_suspects(bytes, at, text.size(), suspects);
+  if (survey_stripe(last.data(), text.size() - at, line_feeds, non_ascii))
+    append_suspects(bytes, at, text.size(), suspects);
   return {line_feeds, non_ascii.text()};
 }
 
@@ -176,7 +180,9 @@ HWY_EXPORT(survey);
 HWY_EXPORT(tag_marks);
 HWY_EXPORT(below);
 
-std::uint64_t find_below(const std::int16_t* numbers, std::int16_t limit) { return HWY_DYNAMIC_DISPATCH(below)(numbers, limit); }
+std::uint64_t find_below(const std::int16_t* numbers, std::int16_t limit) {
+  return HWY_DYNAMIC_DISPATCH(below)(numbers, limit);
+}
 
 void find_tag_marks(std::string_view text, std::vector<std::uint32_t>& marks) {
   HWY_DYNAMIC_DISPATCH(tag_marks)(text, marks);
@@ -184,7 +190,8 @@ void find_tag_marks(std::string_view text, std::vector<std::uint32_t>& marks) {
 
 void ValueObserver::walk(Tokenizer& tokenizer) { HWY_DYNAMIC_DISPATCH(walk_unobserved)(tokenizer); }
 
-CharacterCensus survey_characters(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects, std::string& scratch) {
+CharacterCensus survey_characters(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects,
+                                  std::string& scratch) {
   scratch.resize(std::max(scratch.size(), text.size() - from + kScanPadding));
   return HWY_DYNAMIC_DISPATCH(survey)(text, from, suspects, scratch.data());
 }

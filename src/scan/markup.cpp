@@ -1,7 +1,5 @@
 #include "scan/markup.hpp"
 
-
-
 namespace statsreduce {
 namespace {
 

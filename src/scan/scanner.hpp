@@ -45,7 +45,8 @@ class Scanner {
   std::string_view peek(std::uint64_t offset, std::size_t bytes);
 
   [[nodiscard]] std::span<const Token> tape() const { return tokenizer_.tokens(); }
-  /// One bit for each of the 64 tokens from `first` on whose step closes an element of `depth`, or may force a container.
+  /// One bit for each of the 64 tokens from `first` on whose step closes an element of `depth`, or may force a
+  /// container.
   [[nodiscard]] std::uint64_t tokens_closing(std::uint32_t depth, std::size_t first) const;
   /// What the tokens' offsets refer to, and where it starts in the stream.
   [[nodiscard]] std::string_view window() const { return window_.all(); }

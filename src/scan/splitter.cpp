@@ -11,8 +11,10 @@ constexpr std::uint64_t kLongestIndentation = 256;
 
 }  // namespace
 
-void Splitter::start(std::uint64_t offset, std::vector<Container> containers, std::string_view head) {
+void Splitter::start(std::uint64_t offset, std::vector<Container> containers, std::string_view previous,
+                     std::string_view head) {
   containers_ = std::move(containers);
+  last_name_ = previous;
   cursor_ = {};
   handed_over_ = offset;
   searching_ = false;
@@ -22,6 +24,7 @@ void Splitter::start(std::uint64_t offset, std::vector<Container> containers, st
 
 void Splitter::split() {
   tape_ = scanner_.tape();
+  if (!tape_.empty()) last_name_ = tape_.back().step->ops.back().path->name;
   while (cursor_.token < tape_.size()) {
     const Op& op = op_at(cursor_);
     if (op.kind == Op::open) {
@@ -63,8 +66,12 @@ bool Splitter::split_rows() {
       const std::uint32_t bytes = tape_[last].end + seam.end - (tape_[first].end + before->end);
       if (!(more = seam.depth == depth && bytes <= small)) break;
       const std::uint32_t elements = (tape_[last].sum - tape_[first].sum).elements();
-      *row++ = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last), tape_[first].end + before->next_begin, bytes,
-                elements + before->next_elements - seam.next_elements, rate_between(first, last)};
+      *row++ = {static_cast<std::uint32_t>(first),
+                static_cast<std::uint32_t>(last),
+                tape_[first].end + before->next_begin,
+                bytes,
+                elements + before->next_elements - seam.next_elements,
+                rate_between(first, last)};
       ++before->next->records;
       before->next->left_out = true;
       first = last, before = &seam;
@@ -80,9 +87,15 @@ bool Splitter::split_rows() {
 Unit Splitter::unit_of(const TapeRow& row) const {
   const Token& first = tape_[row.first_token];
   const Seam& seam = first.step->seam;
-  return {UnitKind::record, scanner_.window_offset() + row.begin, {scanner_.window().data() + first.end + seam.end, row.bytes},
-          seam.next, row.elements, 0, {row.first_token, seam.close_op + 1U},
-          {row.last_token, tape_[row.last_token].step->seam.close_op}, row.rate};
+  return {UnitKind::record,
+          scanner_.window_offset() + row.begin,
+          {scanner_.window().data() + first.end + seam.end, row.bytes},
+          seam.next,
+          row.elements,
+          0,
+          {row.first_token, seam.close_op + 1U},
+          {row.last_token, tape_[row.last_token].step->seam.close_op},
+          row.rate};
 }
 
 bool Splitter::split_element(const Op& open) {
@@ -163,7 +176,8 @@ void Splitter::emit_container(Path& path, std::uint64_t offset) {
   path.left_out |= !containers_.empty();
   ++path.containers;
   containers_.push_back(std::move(container));
-  sink_.on_unit({UnitKind::container, offset, bytes(begin, end), &path, 1, 0, cursor_, last, rate_between(cursor_.token, last.token)});
+  sink_.on_unit({UnitKind::container, offset, bytes(begin, end), &path, 1, 0, cursor_, last,
+                 rate_between(cursor_.token, last.token)});
   handed_over_ = end;
   cursor_ = after(last);
 }
@@ -200,9 +214,9 @@ std::uint64_t Splitter::next_boundary() {
 }
 
 std::optional<Cut> Splitter::as_cut() const {
-  const Path* previous = scanner_.state().last_child();
-  if (searching_ || containers_.empty() || previous == nullptr || !scanner_.reads_directly()) return std::nullopt;
-  Cut cut{scanner_.position(), {}, previous->name};
+  const bool after_child = scanner_.state().last_child() != nullptr;
+  if (searching_ || containers_.empty() || !after_child || !scanner_.reads_directly()) return std::nullopt;
+  Cut cut{scanner_.position(), {}, last_name_};
   for (const Container& container : containers_) {
     if (container.children < container.leading) return std::nullopt;
     cut.ancestors.push_back(container.offset);

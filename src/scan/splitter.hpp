@@ -35,7 +35,7 @@ struct Unit {
   std::uint32_t leading_rank = 0;  ///< From 1 if the record is in its parent's context; else 0.
   TapePosition first;              ///< The op that opens it.
   TapePosition last;               ///< The op that ends it.
-  std::uint64_t rate = 0;  ///< The sum of the rates of its tokens and steps, or a little more.
+  std::uint64_t rate = 0;          ///< The sum of the rates of its tokens and steps, or a little more.
 };
 
 /// A small record between two seams, in brief. Most of any large input is runs of these.
@@ -66,8 +66,9 @@ class Splitter {
  public:
   Splitter(Scanner& scanner, const UnitRule& rule, UnitSink& sink) : scanner_(scanner), rule_(rule), sink_(sink) {}
 
-  /// Starts on a file, at `offset` and within `containers`. `head` is the file's first `rule.head` bytes.
-  void start(std::uint64_t offset, std::vector<Container> containers, std::string_view head);
+  /// Starts on a file, at `offset`, within `containers` and after an element named `previous`. `head` is the file's
+  /// first `rule.head` bytes.
+  void start(std::uint64_t offset, std::vector<Container> containers, std::string_view previous, std::string_view head);
 
   /// Hands over every unit that the tape completes.
   void split();
@@ -125,6 +126,7 @@ class Splitter {
   bool searching_ = false;
   Search search_;
   std::array<TapeRow, 64> rows_{};
+  std::string last_name_;  ///< Of the last tag that was scanned.
   std::string head_;
   std::optional<std::set<std::string, std::less<>>> repeating_;
 };

@@ -128,14 +128,19 @@ class StepParser {
       if (&op != &open && op.kind == Op::open && op.path->named_record) return;
       if (&op >= &open && op.kind == Op::open) ++next_elements;
     }
-    step_.seam = {open.path, static_cast<std::uint16_t>(open.path->depth), static_cast<std::uint8_t>(close - ops.begin()),
-                  static_cast<std::uint8_t>(close->end), static_cast<std::uint8_t>(open.begin), next_elements};
+    step_.seam = {open.path,
+                  static_cast<std::uint16_t>(open.path->depth),
+                  static_cast<std::uint8_t>(close - ops.begin()),
+                  static_cast<std::uint8_t>(close->end),
+                  static_cast<std::uint8_t>(open.begin),
+                  next_elements};
   }
 
   /// `what` is expected here, and may have a `{}` for `element`.
   std::string_view name(std::string_view what, std::string_view element = {}) {
     const std::size_t end = name_end(text_, at_);
-    if (end == at_ || is_digit(text_[at_]) || text_[at_] == '-' || text_[at_] == '.') expected(fmt::format(fmt::runtime(what), element));
+    if (end == at_ || is_digit(text_[at_]) || text_[at_] == '-' || text_[at_] == '.')
+      expected(fmt::format(fmt::runtime(what), element));
     if (end - at_ > kLongestName) refuse(at_, fmt::format("a name is longer than the limit of {} bytes", kLongestName));
     const std::size_t begin = std::exchange(at_, end);
     return text_.substr(begin, end - begin);
@@ -174,6 +179,7 @@ class StepParser {
 std::size_t measure_markup(const State& state, std::string_view text, bool stop_at_include) {
   std::size_t measured = 0;
   std::int64_t depth = state.element->depth;
+  const Path* still_open = state.element;  // the innermost of those that were
   for (std::size_t at = 0;;) {
     const bool in_tag = at == 0 && state.in_tag();
     const bool end_tag = !in_tag && text.substr(at).starts_with("</");
@@ -184,6 +190,8 @@ std::size_t measure_markup(const State& state, std::string_view text, bool stop_
     if (text[at - 1] != '>') return measured;
     if (!in_tag) depth += end_tag ? -1 : 1;
     if (text[at - 2] == '/') --depth;
+    if (depth < still_open->depth && still_open->parent != nullptr) still_open = still_open->parent;
+    if (depth == still_open->depth && still_open->is_loose() && (end_tag || text[at - 2] == '/')) return measured;
     while (at < text.size() && at < Step::kWidth && is_space(text[at])) ++at;
     const bool tag_follows = at + 1 < text.size() && text[at] == '<' && text[at + 1] != '!' && text[at + 1] != '?';
     if (depth <= 0 || !tag_follows || (stop_at_include && starts_include(text.substr(at)))) return measured;

@@ -5,8 +5,8 @@
 
 #include <cstring>
 
-#include "scan/kernels.hpp"
 #include "scan/decode.hpp"
+#include "scan/kernels.hpp"
 #include "scan/limits.hpp"
 #include "scan/markup.hpp"
 
@@ -74,7 +74,7 @@ bool TextWindow::check_more(std::size_t bytes) {
 
 void TextWindow::refuse_encoding(std::size_t from, std::size_t end) const {
   const char* const text = text_;
-  
+
   for (std::size_t at = from; at < end;) {
     const std::size_t length = std::min(character_length(text[at]), end - at);
     const auto byte = static_cast<unsigned char>(text[at]);

@@ -35,13 +35,12 @@ void Tokenizer::drop_front(std::size_t tokens) {
 
 Step* Tokenizer::resolve(State& from, std::uint32_t end) {
   const bool outside = is_outside(from);
-  
+
   if (from.in_tag() && text[end] == '<') {
     throw SyntaxError(end,
                       fmt::format("the value of the attribute {} holds a '<' (write &lt;), or lacks its closing quote",
                                   from.last->name.substr(1)));
   }
-  
 
   const std::string_view rest = text.substr(end);
   const bool include = find_leaf && !outside && !from.in_tag() && starts_include(rest);

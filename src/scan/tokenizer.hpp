@@ -40,7 +40,6 @@ class Tokenizer {
   std::vector<Token> tape{1};
   std::vector<std::int16_t> lowest;  ///< Of each token's step, side by side for a wide search.
   std::size_t count = 0;
-  
 
   /// With `documents`, the loop stops outside a root unless `may_open_root` is set; without, it reads fragments.
   bool documents = false;

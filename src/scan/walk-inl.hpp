@@ -66,7 +66,7 @@ class ValueEnds {
       const std::uint8_t* const bytes = text + from + 64 * word;
       const std::uint64_t tags = find_bytes(bytes, kDelimiters[0]);
       const std::uint64_t quotes = find_bytes(bytes, kDelimiters[1]);
-      
+
       words_[word] = tags;
       words_[kWords + word] = tags | quotes;
       if (apostrophes) words_[2 * kWords + word] = tags | find_bytes(bytes, kDelimiters[2]);
@@ -85,12 +85,10 @@ class ValueEnds {
 
   [[nodiscard]] bool has_apostrophes() const { return apostrophes_; }
 
-  /// Moves `at` to the end of its value. False if that is not in the stretch or, unless `Far`, in the next 57 bytes.
-  template <bool Far>
+  /// Moves `at` to the end of its value. False if that is not in the stretch.
   [[nodiscard]] HWY_INLINE bool find(const std::uint8_t* text, std::size_t& at, std::size_t delimiter) const {
     std::uint64_t ends = bits_at(starts_[delimiter] + at / 8) >> at % 8;
     while (HWY_UNLIKELY(ends == 0)) {
-      if (!Far) return false;
       fetch_ahead(text + at);
       if ((at = at / 8 * 8 + 64) >= end_) return false;
       ends = bits_at(starts_[delimiter] + at / 8);
@@ -153,29 +151,31 @@ class Walk {
       take_all(cursor);
       if (!take_unpredicted(cursor)) break;
       take_one(cursor);
-      if (cursor.end + cursor.step->length > ends_.end() || ends_.has_apostrophes() != tokenizer_.has_apostrophes()) start_stretch(cursor);
+      if (cursor.end + cursor.step->length > ends_.end() || ends_.has_apostrophes() != tokenizer_.has_apostrophes())
+        start_stretch(cursor);
     }
     tokenizer_.at = static_cast<std::uint32_t>(cursor.end + cursor.step->length);
     tokenizer_.state = cursor.step->next;
     tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.first());
-    
   }
 
   /// Takes the next token, if it is in the stretch and its step is listed. `complete` must follow.
-  template <bool Far>
   HWY_INLINE bool take_predicted(Cursor& cursor) {
     const std::uint8_t* const bytes = bytes_;
     const std::size_t begin = cursor.end + cursor.step->length;
     std::size_t end = begin;
     Step* step = cursor.step->then;
-    if (HWY_UNLIKELY(!ends_.find<Far>(bytes, end, cursor.step->next_delimiter) || !find_match(step, bytes + end))) return false;
+    if (HWY_UNLIKELY(!ends_.find(bytes, end, cursor.step->next_delimiter) || !find_match(step, bytes + end)))
+      return false;
     fetch_ahead(bytes + end);
     take(cursor, *step, begin, end);
     return true;
   }
 
   /// `rate` is that of the token's value.
-  static HWY_INLINE void complete(Cursor& cursor, Rate rate) { cursor.next[-1].sum = TapeSum(0, rate) += cursor.step->sum; cursor.next[-1].sum += cursor.next[-2].sum; }
+  static HWY_INLINE void complete(Cursor& cursor, Rate rate) {
+    cursor.next[-1].sum = (TapeSum(0, rate) += cursor.step->sum) += cursor.next[-2].sum;
+  }
 
   [[nodiscard]] HWY_INLINE std::string_view value(const Cursor& cursor) const {
     return {reinterpret_cast<const char*>(bytes_) + cursor.begin, cursor.end - cursor.begin};
@@ -202,11 +202,12 @@ class Walk {
   /// At or past the text's size if the value does not end.
   [[nodiscard]] std::size_t find_end(std::size_t begin, std::size_t delimiter) const {
     std::size_t at = begin;
-    if (ends_.find<true>(bytes_, at, delimiter)) return at;
+    if (ends_.find(bytes_, at, delimiter)) return at;
     const std::size_t size = tokenizer_.text.size();
-    for (at = std::max(begin, ends_.end()); at < size; at += 64) {
+    for (at = std::max(begin, ends_.end()); at < size; at = at / 64 * 64 + 64) {
       fetch_ahead(bytes_ + at);
-      if (const std::uint64_t ends = find_bytes(bytes_ + at, '<') | find_bytes(bytes_ + at, kDelimiters[delimiter]); ends != 0)
+      const std::uint64_t quotes = delimiter != 0 ? find_bytes(bytes_ + at, kDelimiters[delimiter]) : 0;
+      if (const std::uint64_t ends = find_bytes(bytes_ + at, '<') | quotes; ends != 0)
         return at + static_cast<std::size_t>(std::countr_zero(ends));
     }
     return size;
@@ -219,16 +220,18 @@ class Walk {
     const std::size_t begin = cursor.end + cursor.step->length;
     auto end = static_cast<std::uint32_t>(find_end(begin, from.delimiter));
     if (end >= size || (tokenizer_.is_outside(from) && !tokenizer_.may_open_root)) return false;
+    Step* step = from.first != nullptr ? from.first : &Step::none;
+    const std::uint32_t first_end = end;
     if (!from.in_tag() && !tokenizer_.skip_opaque(end)) return false;
-    Step* step = cursor.step->then = from.first != nullptr ? from.first : &Step::none;
-    const bool listed = find_match(step, bytes_ + end) && end + step->length <= size;
+    const bool tried = std::exchange(cursor.step->then, step) == step && end == first_end && end < ends_.end();
+    const bool listed = !tried && find_match(step, bytes_ + end) && end + step->length <= size;
     if (!listed && (step = tokenizer_.resolve(from, end)) == nullptr) return false;
     take(cursor, *step, begin, end);
     return true;
   }
 
   const std::uint8_t* bytes_;
-  
+
   ValueEnds ends_;
   Tokenizer& tokenizer_;
 };

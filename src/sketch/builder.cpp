@@ -74,8 +74,8 @@ void SketchBuilder::consume(const Unit& unit) {
 
 /// Splits the unit's rate among its paths and its fields' lanes, and weighs only the parts that pass `key` alone.
 void SketchBuilder::weigh(const Unit& unit, std::uint64_t key) {
-  
-  const std::span<const Token> tokens = scanner_.tape().subspan(unit.first.token, unit.last.token - unit.first.token + 1);
+  const std::span<const Token> tokens =
+      scanner_.tape().subspan(unit.first.token, unit.last.token - unit.first.token + 1);
   std::uint64_t of_paths = tokens[0].step->sum.rate();
   std::array<std::uint64_t, FieldCounters::kLanes> of_values{};
   std::uint32_t lanes = 0;

@@ -26,7 +26,6 @@ class SketchBuilder final : public Outliner {
   void on_flush(const std::function<PathNode&(Path&)>& node_of) override;
   [[nodiscard]] bool wants_flush() const override { return counters_.is_full(); }
 
-  
   void weigh(const Unit& unit, std::uint64_t key);
   void weigh_paths(const Unit& unit, std::span<const Token> tokens);
   void offer(const Unit& unit, double key);

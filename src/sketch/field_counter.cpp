@@ -142,8 +142,7 @@ FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const std::string& n
   counter->id = unkeyed.id.with_key(no_room ? "" : name);
   counter->expect = FieldCounter::short_spelling;
   counter->quoting = unkeyed.quoting;
-  
-  
+
   ++keyed_counters_;
   return *counter;
 }

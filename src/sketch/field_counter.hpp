@@ -74,14 +74,13 @@ struct KnownValue {
   Reading reading;
   Feature* feature = nullptr;
   Feature* month = nullptr;
-  std::uint64_t count = 0;        ///< Beside the counts of its spellings.
-  
+  std::uint64_t count = 0;  ///< Beside the counts of its spellings.
 };
 
 /// One field's running count. The hot loop works on its first members; `FieldCounters` has the slow paths.
 struct alignas(64) FieldCounter {
   /// What the next value is likely to be, and so the one test that the hot loop makes.
-  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, by_key, text, number, date, inner_number };
+  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, by_key, text, number, date };
 
   Expect expect = nothing;
   bool few = true;
@@ -101,13 +100,13 @@ struct alignas(64) FieldCounter {
   std::vector<KnownValue> known;
   TextMap<std::uint32_t> known_by_text;
   FieldId id;
-  
+
   Quoting quoting = Quoting::content;
 
   /// A counter that expects `by_key` counts nothing: its table leads from a key's spelling to one of these.
   std::vector<FieldCounter*> named;
   std::map<const Path*, FieldCounter> by_key_attribute;
-  
+
   TextMap<std::unique_ptr<FieldCounter>> keyed;
   std::unique_ptr<FieldCounter> other_keys;
   std::string last_key;  ///< Once there are too many keys: those that rank after this one can have no room.

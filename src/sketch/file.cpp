@@ -18,7 +18,8 @@ constexpr std::string_view kMagic = "\x89SRK\r\n\x1A\n";
 constexpr char kVersion = 1;
 constexpr std::size_t kChecksumBytes = 8;
 constexpr std::size_t kFrameBytes = 2 << 20;
-constexpr int kCompressionLevel = -1;
+/// Twice as fast as level -1, for half again the size. Even so it is a twentieth of a scan of 2 GB.
+constexpr int kCompressionLevel = -16;
 
 std::string compress_frame(std::string_view bytes) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);

@@ -82,9 +82,9 @@ void NodeSampler::draw(const Unit& unit, std::uint64_t bits) {
     for (;; ++at.op) {
       if (at.op == tape[at.token].step->ops.size()) {
         const TapeSum before = tape[at.token].sum;
-        const auto holder = std::partition_point(&tape[at.token], &tape[unit.last.token], [&, skipped = element - passed](const Token& token) {
-          return (token.sum - before).elements() <= skipped;
-        });
+        const auto holder = std::partition_point(
+            &tape[at.token], &tape[unit.last.token],
+            [&, skipped = element - passed](const Token& token) { return (token.sum - before).elements() <= skipped; });
         passed += (holder[-1].sum - before).elements();
         at = {static_cast<std::size_t>(holder - tape.data()), 0};
       }

@@ -60,7 +60,6 @@ class NodeSampler {
     [[nodiscard]] bool done() const { return depth == 0 && expecting == 0 && copying == idle; }
   };
 
-  
   void draw(const Unit& unit, std::uint64_t bits);
   Watcher watcher(TapePosition at, std::uint32_t depth, std::uint32_t first_depth);
   void follow(Watcher& watcher);

@@ -18,10 +18,10 @@ void report(Step& step, const std::function<PathNode&(Path&)>& node_of) {
     if (op.kind == Op::content) continue;
     const bool starts_child = op.kind == Op::open || op.kind == Op::leaf;
     if (starts_child && op.previous == nullptr) node_of(*op.path->parent).branches += hits;
-    if (PathNode* parent = op.previous != nullptr ? &node_of(*op.previous->parent) : nullptr;
+    if (PathNode* parent = op.previous != nullptr ? &node_of(op.among()) : nullptr;
         parent != nullptr && !parent->any_succession) {
       parent->successions.emplace(op.previous->name, starts_child ? op.path->name : "");
-      parent->any_succession = parent->successions.size() > kMostSuccessions;
+      parent->any_succession = op.among().is_loose() || parent->successions.size() > kMostSuccessions;
     }
     if (op.kind == Op::leaf) continue;
     PathNode& node = node_of(*op.path);
@@ -91,7 +91,8 @@ void Outliner::open(Member& member, const Piece& piece) {
   }
   shard_ = hash_text(head, hash_text(member.inner_path, input_));
   sketch_.shards.try_emplace(shard_, Shard{name, input.canonical, input_, reading_.site});
-  splitter_.start(scanner_.position(), std::move(containers), head);
+  splitter_.start(scanner_.position(), std::move(containers),
+                  piece.start != nullptr ? piece.start->previous : std::string(), head);
   on_start(scanner_.position());
 }
 

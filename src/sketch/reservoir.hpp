@@ -91,7 +91,8 @@ class Reservoir {
     constexpr int shift = 46;  // 64 buckets for each doubling
     constexpr std::uint64_t top = 255;
     while (entries_.size() > 32 && charged_ > allowance) {
-      const double least = threshold_ > 0 ? threshold_ : std::ranges::min_element(entries_, {}, &Entry::priority)->priority;
+      const double least =
+          threshold_ > 0 ? threshold_ : std::ranges::min_element(entries_, {}, &Entry::priority)->priority;
       const std::uint64_t base = std::bit_cast<std::uint64_t>(least) >> shift;
       std::array<std::uint64_t, top + 1> charges{};
       for (const Entry& entry : entries_)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
+#include "scan/automaton.hpp"
 
 namespace statsreduce {
 namespace {

@@ -13,7 +13,6 @@ namespace statsreduce {
 
 constexpr std::size_t kMostPaths = 20000;
 constexpr std::size_t kMostKeyedFields = 4096;
-constexpr std::size_t kMostSuccessions = 1024;
 
 /// The name of the node that stands for all the paths below its parent for which there was no room.
 constexpr std::string_view kPool = "*";

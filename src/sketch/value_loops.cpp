@@ -17,15 +17,18 @@ namespace {
 /// What a quick test gives for a value that it cannot place.
 constexpr Rate kUnplaced = UINT32_MAX;
 
-constexpr auto kPrefixMasks = [] {
-  std::array<std::uint8_t, 64> masks{};
-  std::fill_n(masks.begin(), 32, 0xFF);
+/// By word and by the value's length: the bytes of that word that are the value's.
+constexpr auto kWordMasks = [] {
+  std::array<std::array<std::uint64_t, 33>, 4> masks{};
+  for (std::size_t length = 0; length <= 32; ++length) {
+    for (std::size_t byte = 0; byte < length; ++byte) masks[byte / 8][length] |= std::uint64_t{0xFF} << 8 * (byte % 8);
+  }
   return masks;
 }();
 
 /// Word `index` of a value of at most 32 bytes, with zeros after its end.
 HWY_INLINE std::uint64_t word_of(std::string_view value, std::size_t index) {
-  return word_at(value.data() + 8 * index) & word_at(kPrefixMasks.data() + 32 + 8 * index - value.size());
+  return word_at(value.data() + 8 * index) & kWordMasks[index][value.size()];
 }
 
 HWY_INLINE Spelling short_spelling_of(std::string_view value) { return {word_of(value, 0), word_of(value, 1)}; }
@@ -122,7 +125,8 @@ constexpr auto kCeilings = [] {
   std::array<double, 256> ceilings{};
   double power = 1;
   for (std::size_t digits = 1; digits < 16; ++digits, power *= 10) {
-    for (std::size_t first = 1; first <= 9; ++first) ceilings[16 * digits + first] = power * static_cast<double>(first + 1);
+    for (std::size_t first = 1; first <= 9; ++first)
+      ceilings[16 * digits + first] = power * static_cast<double>(first + 1);
   }
   return ceilings;
 }();
@@ -185,7 +189,7 @@ HWY_INLINE Rate try_each(FieldCounters& counters, FieldCounter& counter, std::st
     return use.date(counter, *month, raw);
   }
   if (counter.numeric == nullptr) return kUnplaced;
-  counter.expect = FieldCounter::inner_number;
+  counter.expect = FieldCounter::number;
   const Rate rate = try_digits(counter, value, raw, use);
   return rate != kUnplaced ? rate : try_number(counter, value, raw, use);
 }
@@ -211,17 +215,13 @@ HWY_INLINE Rate classify_as(FieldCounter& counter, std::string_view raw, const U
     return HWY_LIKELY(slot.spelling == spelling) ? use.known(counter, slot) : kUnplaced;
   } else if constexpr (Expected == FieldCounter::text) {
     return HWY_LIKELY(kStartsText[static_cast<unsigned char>(*raw.data())]) ? use.text(counter, raw) : kUnplaced;
-  } else if constexpr (Expected == FieldCounter::inner_number) {
-    return try_digits(counter, raw, raw, use);
   } else if constexpr (Expected == FieldCounter::number) {
-    return try_number(counter, raw, raw, use);
-  } else if constexpr (Expected == FieldCounter::date) {
+    return try_digits(counter, raw, raw, use);
+  } else {
     const Spelling spelling = month_spelling(raw.data());
     SpellingTable::Slot& month = *counter.table.home(spelling);
     const bool placed = month.spelling == spelling && has_day(raw.data()) && use.is_between_days(counter, raw.data());
     return HWY_LIKELY(placed) ? use.date(counter, month, raw) : kUnplaced;
-  } else {
-    return 0;
   }
 }
 
@@ -269,7 +269,9 @@ struct Count {
 
   /// A number that lies between two that were counted cannot change the range, so it needs no conversion.
   static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view raw) {
-    if (HWY_UNLIKELY(digits <= counter.least_digits)) return counter.least_digits = digits, counter.greatest_digits = std::max(counter.greatest_digits, digits), kUnplaced;
+    if (HWY_UNLIKELY(digits <= counter.least_digits))
+      return counter.least_digits = digits, counter.greatest_digits = std::max(counter.greatest_digits, digits),
+             kUnplaced;
     if (HWY_UNLIKELY(digits >= counter.greatest_digits)) return counter.greatest_digits = digits, kUnplaced;
     ++counter.stats.numbers.count;
     note_length(counter, raw);
@@ -323,7 +325,8 @@ struct Weigh {
 
   static HWY_INLINE bool is_between_days(const FieldCounter& /*counter*/, const char* /*date*/) { return true; }
 
-  [[nodiscard]] HWY_INLINE Rate date(FieldCounter& counter, SpellingTable::Slot& month, std::string_view /*raw*/) const {
+  [[nodiscard]] HWY_INLINE Rate date(FieldCounter& counter, SpellingTable::Slot& month,
+                                     std::string_view /*raw*/) const {
     return known(counter, month);
   }
 
@@ -333,90 +336,65 @@ struct Weigh {
   }
 };
 
-/// The hot loop is a chain of tail calls: a function for each kind of value counts it, takes the next token, and jumps
-/// to the function for that one. So each is compiled alone, with the cursor in registers, and has its own jump to
-/// predict. A stretch is short enough for the stack even where the calls stay calls.
-class CountingWalk : Walk {
- public:
-  CountingWalk(Tokenizer& tokenizer, FieldCounters& counters) : Walk(tokenizer), counters_(counters) {}
+/// The tests that need few registers. `heavy()` stands for the others, which would spill the loop's own.
+template <class Heavy>
+HWY_INLINE Rate count_light(FieldCounter& counter, std::string_view raw, const Heavy& heavy) {
+  using enum FieldCounter::Expect;
+  if (counter.expect == short_spelling) return classify_as<short_spelling>(counter, raw, Count());
+  if (counter.expect == number) return classify_as<number>(counter, raw, Count());
+  if (counter.expect == text) return classify_as<text>(counter, raw, Count());
+  if (counter.expect == nothing) return 0;
+  if (counter.expect == date) return classify_as<date>(counter, raw, Count());
+  return heavy();
+}
 
-  void count() {
-    const auto take_all = [&](Cursor& cursor) HWY_ATTR {
-      jump(go_far, cursor);
-      cursor = stopped_;
-    };
-    run(take_all, [&](Cursor& cursor) HWY_ATTR { complete(cursor, classify(counters_, cursor.next[-1], value(cursor), Count())); });
-  }
+HWY_NOINLINE Rate count_long(FieldCounter& counter, std::string_view raw) {
+  return classify_as<FieldCounter::long_spelling>(counter, raw, Count());
+}
 
- private:
-  using Handler = void (*)(CountingWalk&, Step*, Token*, std::int16_t*, std::size_t, std::size_t);
-  
-  static const std::array<Handler, 8> kKeyedHandlers;
+HWY_NOINLINE Rate count_by_key(FieldCounter& keys, std::string_view raw, const Token& token) {
+  const std::string_view key = key_before(token, raw);
+  if (HWY_UNLIKELY(key.size() > 32)) return kUnplaced;
+  const Spelling spelling = key.size() <= 16 ? short_spelling_of(key) : long_spelling_of(key);
+  SpellingTable::Slot& slot = *keys.table.home(spelling);
+  if (HWY_UNLIKELY(slot.spelling != spelling)) return kUnplaced;
+  ++slot.count;
+  FieldCounter& counter = *keys.named[slot.value];
+  return count_light(counter, raw, [&]() HWY_ATTR { return count_long(counter, raw); });
+}
 
-  HWY_INLINE void jump(Handler handler, const Cursor& cursor) {
-    handler(*this, cursor.step, cursor.next, cursor.lowest, cursor.begin, cursor.end);
-  }
+HWY_NOINLINE Rate count_unexpected(FieldCounters& counters, const Token& token, std::string_view raw) {
+  FieldCounter& counter = *token.step->counter;
+  const Rate rate = counter.expect == FieldCounter::number ? try_number(counter, raw, raw, Count()) : kUnplaced;
+  return rate != kUnplaced ? rate : classify(counters, token, raw, Count());
+}
 
-  HWY_INLINE void go_on(Cursor cursor) {
-    jump(HWY_LIKELY(take_predicted<false>(cursor)) ? handlers_[cursor.step->counter->expect] : go_far, cursor);
-  }
-
-  HWY_NOINLINE static void go_far(CountingWalk& walk, Step* step, Token* next, std::int16_t* lowest, std::size_t begin, std::size_t end) {
-    Cursor cursor{step, next, lowest, begin, end};
-    if (!walk.take_predicted<true>(cursor)) return void(walk.stopped_ = cursor);
-    walk.jump(walk.handlers_[cursor.step->counter->expect], cursor);
-  }
-
-  template <FieldCounter::Expect Expected, bool Keyed>
-  HWY_NOINLINE static void expected(CountingWalk& walk, Step* step, Token* next, std::int16_t* lowest, std::size_t begin, std::size_t end) {
-    Cursor cursor{step, next, lowest, begin, end};
-    const Rate rate = classify_as<Expected>(Keyed ? *walk.named_ : *step->counter, walk.value(cursor), Count());
+HWY_NOINLINE void count_predicted(Walk& walk, Cursor& stored, FieldCounters& counters) {
+  Cursor cursor = stored;
+  while (HWY_LIKELY(walk.take_predicted(cursor))) {
+    FieldCounter& counter = *cursor.step->counter;
+    const std::string_view raw = walk.value(cursor);
+    Rate rate = count_light(counter, raw, [&]() HWY_ATTR {
+      return counter.expect == FieldCounter::by_key ? count_by_key(counter, raw, cursor.next[-1])
+                                                    : count_long(counter, raw);
+    });
     if (HWY_UNLIKELY(rate == kUnplaced)) {
-      constexpr Handler fallback = Expected == FieldCounter::inner_number ? expected<FieldCounter::number, Keyed> : unexpected;
-      return fallback(walk, step, next, lowest, next[-1].begin, end);
+      cursor.begin = cursor.next[-1].begin;
+      rate = count_unexpected(counters, cursor.next[-1], walk.value(cursor));
     }
-    complete(cursor, rate);
-    walk.go_on(cursor);
+    Walk::complete(cursor, rate);
   }
-
-  HWY_NOINLINE static void by_key(CountingWalk& walk, Step* step, Token* next, std::int16_t* lowest, std::size_t begin, std::size_t end) {
-    const Cursor cursor{step, next, lowest, begin, end};
-    const std::string_view key = walk.value({nullptr, nullptr, nullptr, next[-2].begin, next[-2].end});
-    if (HWY_UNLIKELY(key.size() > 32)) return walk.jump(unexpected, cursor);
-    const Spelling spelling = key.size() <= 16 ? short_spelling_of(key) : long_spelling_of(key);
-    FieldCounter& keys = *step->counter;
-    SpellingTable::Slot* slot = keys.table.home(spelling);
-    if (HWY_UNLIKELY(slot->spelling != spelling)) return walk.jump(unexpected, cursor);
-    ++slot->count;
-    walk.named_ = keys.named[slot->value];
-    walk.jump(kKeyedHandlers[walk.named_->expect], cursor);
-  }
-
-  HWY_NOINLINE static void unexpected(CountingWalk& walk, Step* step, Token* next, std::int16_t* lowest, std::size_t begin, std::size_t end) {
-    Cursor cursor{step, next, lowest, begin, end};
-    complete(cursor, classify(walk.counters_, next[-1], walk.value(cursor), Count()));
-    walk.go_on(cursor);
-  }
-
-  template <bool Keyed>
-  static constexpr std::array<Handler, 8> handlers() {
-    return {expected<FieldCounter::nothing, Keyed>, expected<FieldCounter::short_spelling, Keyed>,
-            expected<FieldCounter::long_spelling, Keyed>, by_key, expected<FieldCounter::text, Keyed>,
-            expected<FieldCounter::number, Keyed>, expected<FieldCounter::date, Keyed>, expected<FieldCounter::inner_number, Keyed>};
-  }
-
-  std::array<Handler, 8> handlers_ = handlers<false>();
-  FieldCounters& counters_;
-  FieldCounter* named_ = nullptr;  ///< The counter that the current value's key names.
-  Cursor stopped_{};
-};
-
-
-const std::array<CountingWalk::Handler, 8> CountingWalk::kKeyedHandlers = handlers<true>();
+  stored.step = cursor.step, stored.next = cursor.next, stored.lowest = cursor.lowest, stored.end = cursor.end;
+}
 
 }  // namespace
 
-void count_loop(Tokenizer& tokenizer, FieldCounters& counters) { CountingWalk(tokenizer, counters).count(); }
+void count_loop(Tokenizer& tokenizer, FieldCounters& counters) {
+  Walk walk(tokenizer);
+  walk.run([&](Cursor& cursor) HWY_ATTR { count_predicted(walk, cursor, counters); },
+           [&](Cursor& cursor)
+               HWY_ATTR { Walk::complete(cursor, classify(counters, cursor.next[-1], walk.value(cursor), Count())); });
+}
 
 void weigh_loop(std::span<const Token> tokens, std::uint32_t lanes, const char* text, FieldCounters& counters,
                 std::vector<Feature*>& weighted) {
