@@ -62,6 +62,7 @@ class ValueEnds {
     const std::size_t from = at / 64 * 64;
     const std::size_t end = std::clamp(size - std::min(size, Step::kWidth), from, from + kStretch);
     const std::size_t last = (end - from) / 64;
+    HWY_UNROLL(4)
     for (std::size_t word = 0; word <= last; ++word) {
       const std::uint8_t* const bytes = text + from + 64 * word;
       const std::uint64_t tags = find_bytes(bytes, kDelimiters[0]);
@@ -69,11 +70,12 @@ class ValueEnds {
 
       words_[word] = tags;
       words_[kWords + word] = tags | quotes;
-      if (apostrophes) words_[2 * kWords + word] = tags | find_bytes(bytes, kDelimiters[2]);
-    }
+      }
+    for (std::size_t word = 0; apostrophes && word <= last; ++word)
+      words_[2 * kWords + word] = words_[word] | find_bytes(text + from + 64 * word, kDelimiters[2]);
     for (std::size_t map = 0; map < (apostrophes ? 3U : 2U); ++map) {
       words_[map * kWords + last] &= (std::uint64_t{1} << end % 64) - 1;
-      std::fill_n(&words_[map * kWords + last + 1], 2, 0);
+      std::fill_n(&words_[map * kWords + last + 1], 4, 0);
       starts_[map] = 8 * map * kWords - from / 8;
     }
     end_ = end;
@@ -87,21 +89,30 @@ class ValueEnds {
 
   /// Moves `at` to the end of its value. False if that is not in the stretch.
   [[nodiscard]] HWY_INLINE bool find(const std::uint8_t* text, std::size_t& at, std::size_t delimiter) const {
-    std::uint64_t ends = bits_at(starts_[delimiter] + at / 8) >> at % 8;
-    while (HWY_UNLIKELY(ends == 0)) {
-      fetch_ahead(text + at);
-      if ((at = at / 8 * 8 + 64) >= end_) return false;
-      ends = bits_at(starts_[delimiter] + at / 8);
+    std::uint64_t ends = word_at(bytes_at(starts_[delimiter] + at / 8)) >> at % 8;
+    if (HWY_UNLIKELY(ends == 0)) {
+      // One compare on the bitmap covers most long values, where a loop would be mispredicted at its end.
+      const hn::CappedTag<std::uint8_t, 32> d;
+      std::uint64_t bytes = 0;
+      for (at = at / 8 * 8 + 64;; at += 8 * hn::Lanes(d)) {
+        if (at >= end_) return false;
+        HWY_UNROLL(4)
+        for (std::size_t line = 0; line < 8 * hn::Lanes(d); line += 64) fetch_ahead(text + at + line - 64);
+        bytes = bits_of(d, hn::Ne(hn::LoadU(d, bytes_at(starts_[delimiter] + at / 8)), hn::Zero(d)));
+        if (bytes != 0) break;
+      }
+      at += 8 * static_cast<std::size_t>(std::countr_zero(bytes));
+      ends = *bytes_at(starts_[delimiter] + at / 8);
     }
     at += static_cast<std::size_t>(std::countr_zero(ends));
     return true;
   }
 
  private:
-  static constexpr std::size_t kWords = kStretch / 64 + 3;  ///< For each bitmap.
+  static constexpr std::size_t kWords = kStretch / 64 + 5;  ///< For each bitmap.
 
-  [[nodiscard]] HWY_INLINE std::uint64_t bits_at(std::size_t byte) const {
-    return word_at(reinterpret_cast<const char*>(words_.data()) + byte);
+  [[nodiscard]] HWY_INLINE const std::uint8_t* bytes_at(std::size_t byte) const {
+    return reinterpret_cast<const std::uint8_t*>(words_.data()) + byte;
   }
 
   std::size_t end_ = 0;

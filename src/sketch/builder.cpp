@@ -91,11 +91,12 @@ void SketchBuilder::weigh(const Unit& unit, std::uint64_t key) {
 }
 
 void SketchBuilder::weigh_paths(const Unit& unit, std::span<const Token> tokens) {
+  const bool renew = tokens.size() > 64 || ++paths_weighed_ % 4 == 0;  // thresholds rise slowly
   const auto add = [&](Step& step, std::span<const Op> ops, double times) {
     for (const Op& op : ops) {
       if (starts_node(op)) add_weight(*op.path->feature, times, weighted_);
     }
-    update_rate(step);
+    if (renew) update_rate(step);
   };
   const std::span<const Op> last = std::span(tokens.back().step->ops).first(unit.last.op);
   add(*tokens.back().step, tokens.size() == 1 ? last.subspan(unit.first.op) : last, 1);
@@ -110,19 +111,20 @@ void SketchBuilder::weigh_paths(const Unit& unit, std::span<const Token> tokens)
 }
 
 void SketchBuilder::offer(const Unit& unit, double key) {
-  if (uniform_.kept.admits(1 / key)) add_weight(uniform_, 1, weighted_);
-  if (elements_.kept.admits(unit.elements / key)) add_weight(elements_, unit.elements, weighted_);
-  const auto refusing = std::ranges::partition(
-      weighted_, [&](const Feature* feature) { return feature->kept.admits(feature->weight / key); });
-  if (refusing.begin() != weighted_.begin()) {
-    const KeptUnit kept{shard_,   unit.offset, store_contexts(), 0, static_cast<std::uint16_t>(unit.leading_rank),
-                        unit.kind};
-    const std::string_view bytes =
-        unit.kind == UnitKind::text ? unit.bytes : without_dropped(unit.bytes, *unit.path->parent);
-    sketch_.records.add(kept, bytes, key, {weighted_.begin(), refusing.begin()});
-  }
-  for (Feature* feature : weighted_) feature->weight = 0;
+  if (admitted_.size() < weighted_.size() + 2) admitted_.resize(weighted_.size() + 2);
+  std::size_t count = 0;
+  const auto consider = [&](Feature& feature, double weight) {
+    admitted_[count] = {&feature, weight / key};
+    count += feature.kept.admits(weight / key) ? 1U : 0U;
+  };
+  consider(uniform_, 1);
+  consider(elements_, unit.elements);
+  for (Feature* feature : weighted_) consider(*feature, std::exchange(feature->weight, 0));
   weighted_.clear();
+  if (count == 0) return;
+  const KeptUnit kept{shard_, unit.offset, store_contexts(), 0, static_cast<std::uint16_t>(unit.leading_rank), unit.kind};
+  const std::string_view bytes = unit.kind == UnitKind::text ? unit.bytes : without_dropped(unit.bytes, *unit.path->parent);
+  sketch_.records.add(kept, bytes, std::span(admitted_).first(count));
 }
 
 void SketchBuilder::on_batch(std::uint64_t bytes) {

@@ -36,7 +36,9 @@ class SketchBuilder final : public Outliner {
   FieldCounters counters_;
   NodeSampler nodes_;
   std::vector<Feature*> weighted_;
+  std::vector<Admission> admitted_;
   std::vector<Step*> steps_taken_;
+  std::uint64_t paths_weighed_ = 0;
 };
 
 }  // namespace statsreduce

@@ -107,10 +107,13 @@ FieldCounter& FieldCounters::of(const Step& step) {
   if (step.field == nullptr) return no_field_;
   FieldCounter& unkeyed = of(*step.field);
   if (step.key == nullptr) return unkeyed;
-  FieldCounter& keys = unkeyed.by_key_attribute[step.key];
-  keys.expect = FieldCounter::by_key;
-  keys.lane = unkeyed.lane;
-  return keys;
+  FieldCounter& keys = of(*step.key);
+  if (keys.few) keys.expect = FieldCounter::long_spelling;
+  FieldCounter& guide = unkeyed.by_key_attribute[step.key];
+  guide.expect = FieldCounter::by_key;
+  guide.lane = unkeyed.lane;
+  guide.keys = &keys;
+  return guide;
 }
 
 FieldCounter& FieldCounters::keyed_counter(const Step& step, std::string_view raw_key, Spelling spelling) {
@@ -118,10 +121,10 @@ FieldCounter& FieldCounters::keyed_counter(const Step& step, std::string_view ra
   const std::string name = keyed_name(step.key->name, trim(decode(raw_key, Quoting::attribute, scratch_)));
   const auto found = unkeyed.keyed.find(name);
   FieldCounter& counter = found != unkeyed.keyed.end() ? *found->second : add_key(unkeyed, name);
-  FieldCounter& keys = *step.counter;
-  if (keys.named.size() == 4 * kMostKeyedFields) keys.table = {}, keys.named.clear();
-  keys.table.insert({spelling, 0, 0, static_cast<std::uint32_t>(keys.named.size())});
-  return *keys.named.emplace_back(&counter);
+  FieldCounter& guide = *step.counter;
+  if (guide.named.size() == 4 * kMostKeyedFields) guide.table = {}, guide.named.clear();
+  guide.table.insert({spelling, 0, 0, static_cast<std::uint32_t>(guide.named.size())});
+  return *guide.named.emplace_back(&counter);
 }
 
 FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const std::string& name) {

@@ -87,7 +87,8 @@ struct alignas(64) FieldCounter {
   std::uint8_t lane = 0;
   float numeric_rate = 0;  ///< A `Rate` for each unit of magnitude.
   SpellingTable table;
-  std::uint64_t first_day = UINT64_MAX, last_day = 0;  ///< Of `stats`, as `day_of` gives them.
+  std::uint32_t last_known = 0;  ///< The last value's place in `known`, from 1; 0 unless `long_spelling` found it.
+  
 
   /// Of two numbers that were counted, as `digits_of` gives them.
   alignas(64) std::uint64_t least_digits = UINT64_MAX;
@@ -95,6 +96,7 @@ struct alignas(64) FieldCounter {
   /// By the top byte of a number's digits: a bound on its rate, which like a slot's may be out of date.
   std::unique_ptr<std::array<Rate, 256>> digit_rates;
   FieldStats stats;
+  std::uint64_t first_day = UINT64_MAX, last_day = 0;  ///< Of `stats`, as `day_of` gives them.
   Feature* numeric = nullptr;
 
   std::vector<KnownValue> known;
@@ -103,13 +105,23 @@ struct alignas(64) FieldCounter {
 
   Quoting quoting = Quoting::content;
 
-  /// A counter that expects `by_key` counts nothing: its table leads from a key's spelling to one of these.
-  std::vector<FieldCounter*> named;
+  // A counter that expects `by_key` counts nothing. It leads to the counter that the key before the value names.
+  const FieldCounter* keys = nullptr;
+  std::vector<FieldCounter*> named_by_known;  ///< By the `last_known` of `keys`.
+  std::vector<FieldCounter*> named;           ///< By the slots of its own table, which holds the keys' spellings.
   std::map<const Path*, FieldCounter> by_key_attribute;
 
   TextMap<std::unique_ptr<FieldCounter>> keyed;
   std::unique_ptr<FieldCounter> other_keys;
   std::string last_key;  ///< Once there are too many keys: those that rank after this one can have no room.
+
+  [[nodiscard]] FieldCounter* named_by_last_key() const {
+    return keys->last_known < named_by_known.size() ? named_by_known[keys->last_known] : nullptr;
+  }
+  void remember(std::uint32_t key, FieldCounter* counter) {
+    named_by_known.resize(std::max<std::size_t>(named_by_known.size(), key + 1));
+    named_by_known[key] = counter;
+  }
 
   /// Adds the weights of one value to its features, and lists those that had none.
   void weigh(const Reading& reading, const KnownValue* value, std::vector<Feature*>& weighted) const;

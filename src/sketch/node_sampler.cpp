@@ -14,12 +14,16 @@ void append_path(std::string& text, const Path& path) {
   text.append(1, '/').append(path.name);
 }
 
-void append_tag(std::string& nodes, std::string_view tag) {
+/// Copies the start tag that ends in the markup of `last`, without its long values.
+void append_tag(std::string& nodes, std::string_view window, std::string_view tag, const Token& last) {
   Splicer splicer(tag, nodes);
   if (tag.size() > 2 * kLongestNodeValue) {
-    for_each_attribute(tag, [&](std::string_view, std::string_view raw) {
+    const Token* value = &last;
+    while (window.data() + value->end > tag.data()) --value;
+    while (value++ != &last) {
+      const std::string_view raw = window.substr(value->begin, value->end - value->begin);
       if (raw.size() > kLongestNodeValue) splicer.replace(raw, kDroppedMark);
-    });
+    }
   }
   splicer.finish();
 }
@@ -158,8 +162,7 @@ inline void NodeSampler::apply(Watcher& watcher, const Token& token, const Op& o
       break;
     case Op::content:
       if (watcher.copying != Watcher::in_tag) break;
-      append_tag(neighbourhood.nodes, scanner_.window().substr(watcher.tag_offset - scanner_.window_offset(),
-                                                               markup + op.end - watcher.tag_offset));
+      append_tag(neighbourhood.nodes, scanner_.window(), scanner_.window().substr(watcher.tag_offset - scanner_.window_offset(), markup + op.end - watcher.tag_offset), token);
       watcher.copying = Watcher::at_text;
       break;
     case Op::close:

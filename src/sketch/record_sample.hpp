@@ -45,6 +45,12 @@ constexpr std::uint64_t unit_bits(std::uint64_t seed, std::uint64_t shard, std::
   return combine(combine(seed, shard), offset);
 }
 
+/// A feature that admits a unit.
+struct Admission {
+  Feature* feature = nullptr;
+  double priority = 0;
+};
+
 /// Whole units with their contexts, each kept for one feature or more.
 class RecordSample {
  public:
@@ -62,8 +68,8 @@ class RecordSample {
   }
   [[nodiscard]] std::uint64_t stored_bytes() const { return stored_.size(); }
 
-  /// Offers a unit to `features`, which hold its weights. Its contexts must have been added.
-  void add(KeptUnit unit, std::string_view bytes, double key, std::span<Feature* const> features);
+  /// Its contexts must have been added.
+  void add(const KeptUnit& unit, std::string_view bytes, std::span<const Admission> admissions);
 
   /// Frees the units that every feature has dropped, if they have piled up. It may drop any unused context.
   void tidy();

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "scan/markup.hpp"
 #include "scan/walk-inl.hpp"
 #include "sketch/value_loops.hpp"
 
@@ -48,13 +49,28 @@ HWY_INLINE Spelling spelling_of(std::string_view value) {
   return {word_at(value.data()), XXH3_64bits(value.data(), value.size())};
 }
 
-/// First bytes that no blank, number, date or missing value has, however it is spelt.
-constexpr auto kStartsText = [] {
-  std::array<bool, 256> text{};
-  text.fill(true);
-  for (const char c : std::string_view("0123456789+-.,nN&<\"' \t\r\n")) text[static_cast<unsigned char>(c)] = false;
-  return text;
+constexpr bool starts_text(char c) { return std::string_view("0123456789+-.,nN&<\"' \t\r\n").find(c) == kNowhere; }
+
+/// By a value's first byte and by its second: bits that they share just if no blank, number, date or missing value
+/// starts so, however it is spelt.
+constexpr auto kTextStarts = [] {
+  constexpr std::uint8_t any = 1, after_space = 2, after_ampersand = 4, after_n = 8;
+  std::array<std::array<std::uint8_t, 256>, 2> bits{};
+  for (std::size_t byte = 0; byte < 256; ++byte) {
+    const auto c = static_cast<char>(byte);
+    if (starts_text(c)) bits[0][byte] = any, bits[1][byte] = after_space;
+    if (is_space(c)) bits[0][byte] = after_space;
+    if (c == '&') bits[0][byte] = after_ampersand;
+    if (c == 'n' || c == 'N') bits[0][byte] = after_n;
+    bits[1][byte] |= c != '#' ? any | after_ampersand : any;
+    if (c >= 'b' && c <= 'z' && c != 'u') bits[1][byte] |= after_n;
+  }
+  return bits;
 }();
+
+HWY_INLINE bool starts_as_text(const char* value) {
+  return (kTextStarts[0][static_cast<unsigned char>(value[0])] & kTextStarts[1][static_cast<unsigned char>(value[1])]) != 0;
+}
 
 /// By length and by the place of the point: a shuffle that drops the point and aligns the digits on the right.
 alignas(16) constexpr auto kDigitShuffles = [] {
@@ -166,10 +182,8 @@ HWY_INLINE bool is_surely_text(std::string_view value, bool in_cdata) {
   const auto digits = static_cast<std::size_t>(std::countr_zero(non_digits(value.data())));
   if (digits >= value.size()) return false;
   const char c = value[digits];
-  const char next = value.data()[digits + 1];
-  if (c == '<' || c == '&') return in_cdata || (c == '&' && next != '#');
-  if ((c | 0x20) == 'n') return digits > 0 || (next >= 'b' && next <= 'z' && next != 'u');
-  return kStartsText[static_cast<unsigned char>(c)] && c != ']' && (digits == 0 || (c | 0x20) != 'e');
+  if (in_cdata && (c == '<' || c == '&')) return true;
+  return starts_as_text(&value[digits]) && c != ']' && !is_space(c) && (digits == 0 || (c | 0x20) != 'e');
 }
 
 /// Tries all the quick tests for a field that has many values, and expects more of what it finds.
@@ -194,49 +208,21 @@ HWY_INLINE Rate try_each(FieldCounters& counters, FieldCounter& counter, std::st
   return rate != kUnplaced ? rate : try_number(counter, value, raw, use);
 }
 
-/// The value before a keyed one, which is its key.
-HWY_INLINE std::string_view key_before(const Token& token, std::string_view raw) {
-  const Token& key = *(&token - 1);
-  return {raw.data() - (token.begin - key.begin), key.end - key.begin};
-}
-
-/// Tells `use` what a value is, by the one test that its field's last values passed.
-template <FieldCounter::Expect Expected, class Use>
-HWY_INLINE Rate classify_as(FieldCounter& counter, std::string_view raw, const Use& use) {
-  if constexpr (Expected == FieldCounter::short_spelling) {
-    if (HWY_UNLIKELY(raw.size() > 16)) return kUnplaced;
-    const Spelling spelling = short_spelling_of(raw);
-    SpellingTable::Slot& slot = *counter.table.home(spelling);
-    return HWY_LIKELY(slot.spelling == spelling) ? use.known(counter, slot) : kUnplaced;
-  } else if constexpr (Expected == FieldCounter::long_spelling) {
-    if (HWY_UNLIKELY(raw.size() > 32)) return kUnplaced;
-    const Spelling spelling = long_spelling_of(raw);
-    SpellingTable::Slot& slot = *counter.table.home(spelling);
-    return HWY_LIKELY(slot.spelling == spelling) ? use.known(counter, slot) : kUnplaced;
-  } else if constexpr (Expected == FieldCounter::text) {
-    return HWY_LIKELY(kStartsText[static_cast<unsigned char>(*raw.data())]) ? use.text(counter, raw) : kUnplaced;
-  } else if constexpr (Expected == FieldCounter::number) {
-    return try_digits(counter, raw, raw, use);
-  } else {
-    const Spelling spelling = month_spelling(raw.data());
-    SpellingTable::Slot& month = *counter.table.home(spelling);
-    const bool placed = month.spelling == spelling && has_day(raw.data()) && use.is_between_days(counter, raw.data());
-    return HWY_LIKELY(placed) ? use.date(counter, month, raw) : kUnplaced;
-  }
-}
-
-/// The same for any value.
+/// Finds a token's counter, and tells `use` what its value is.
 template <class Use>
 HWY_NOINLINE Rate classify(FieldCounters& counters, const Token& token, std::string_view raw, const Use& use) {
   FieldCounter* counter = token.step->counter;
   if (counter->expect == FieldCounter::nothing) return 0;
   if (counter->expect == FieldCounter::by_key) {
-    const std::string_view key = key_before(token, raw);
+    const Token& before = *(&token - 1);
+    const std::string_view key(raw.data() - (token.begin - before.begin), before.end - before.begin);
     const Spelling spelling = spelling_of(key);
-    SpellingTable::Slot* slot = counter->table.find(spelling);
-    if (slot != nullptr) ++slot->count;
-    counter = slot != nullptr ? counter->named[slot->value] : &counters.keyed_counter(*token.step, key, spelling);
+    const SpellingTable::Slot* slot = counter->table.find(spelling);
+    FieldCounter* const named = slot != nullptr ? counter->named[slot->value] : &counters.keyed_counter(*token.step, key, spelling);
+    if (const std::uint32_t known = counter->keys->last_known; Use::kTimes > 0 && known != 0) counter->remember(known, named);
+    counter = named;
   }
+  counter->last_known = 0;
   const Spelling spelling = counter->few ? spelling_of(raw) : Spelling{};
   if (counter->few && raw.size() > 16) counter->expect = FieldCounter::long_spelling;
   const Rate rate = counter->few ? try_spelling(*counter, spelling, use) : try_each(counters, *counter, raw, use);
@@ -336,31 +322,43 @@ struct Weigh {
   }
 };
 
-/// The tests that need few registers. `heavy()` stands for the others, which would spill the loop's own.
-template <class Heavy>
-HWY_INLINE Rate count_light(FieldCounter& counter, std::string_view raw, const Heavy& heavy) {
-  using enum FieldCounter::Expect;
-  if (counter.expect == short_spelling) return classify_as<short_spelling>(counter, raw, Count());
-  if (counter.expect == number) return classify_as<number>(counter, raw, Count());
-  if (counter.expect == text) return classify_as<text>(counter, raw, Count());
-  if (counter.expect == nothing) return 0;
-  if (counter.expect == date) return classify_as<date>(counter, raw, Count());
-  return heavy();
+// The hot loop makes only the one test that the field's last values passed, and looks only at a spelling's home.
+
+HWY_INLINE Rate count_short(FieldCounter& counter, std::string_view raw) {
+  if (HWY_UNLIKELY(raw.size() > 16)) return kUnplaced;
+  const Spelling spelling = short_spelling_of(raw);
+  SpellingTable::Slot& slot = *counter.table.home(spelling);
+  return HWY_LIKELY(slot.spelling == spelling) ? Count::known(counter, slot) : kUnplaced;
 }
 
+/// Out of line, or it would take the loop's registers.
 HWY_NOINLINE Rate count_long(FieldCounter& counter, std::string_view raw) {
-  return classify_as<FieldCounter::long_spelling>(counter, raw, Count());
+  if (HWY_UNLIKELY(raw.size() > 32)) return kUnplaced;
+  const Spelling spelling = long_spelling_of(raw);
+  SpellingTable::Slot& slot = *counter.table.home(spelling);
+  if (HWY_UNLIKELY(slot.spelling != spelling)) return kUnplaced;
+  counter.last_known = slot.value + 1;
+  return Count::known(counter, slot);
 }
 
-HWY_NOINLINE Rate count_by_key(FieldCounter& keys, std::string_view raw, const Token& token) {
-  const std::string_view key = key_before(token, raw);
-  if (HWY_UNLIKELY(key.size() > 32)) return kUnplaced;
-  const Spelling spelling = key.size() <= 16 ? short_spelling_of(key) : long_spelling_of(key);
-  SpellingTable::Slot& slot = *keys.table.home(spelling);
-  if (HWY_UNLIKELY(slot.spelling != spelling)) return kUnplaced;
-  ++slot.count;
-  FieldCounter& counter = *keys.named[slot.value];
-  return count_light(counter, raw, [&]() HWY_ATTR { return count_long(counter, raw); });
+HWY_INLINE Rate count_date(FieldCounter& counter, std::string_view raw) {
+  const Spelling spelling = month_spelling(raw.data());
+  SpellingTable::Slot& month = *counter.table.home(spelling);
+  const bool found = month.spelling == spelling && has_day(raw.data()) && Count::is_between_days(counter, raw.data());
+  return HWY_LIKELY(found) ? Count::date(counter, month, raw) : kUnplaced;
+}
+
+HWY_INLINE Rate count_expected(FieldCounter* counter, std::string_view raw) {
+  for (;;) {
+    const FieldCounter::Expect expect = counter->expect;
+    if (expect == FieldCounter::short_spelling) return count_short(*counter, raw);
+    if (expect == FieldCounter::number) return try_digits(*counter, raw, raw, Count());
+    if (expect == FieldCounter::text) return HWY_LIKELY(starts_as_text(raw.data())) ? Count::text(*counter, raw) : kUnplaced;
+    if (expect == FieldCounter::long_spelling) return count_long(*counter, raw);
+    if (expect == FieldCounter::nothing) return 0;
+    if (expect == FieldCounter::date) return count_date(*counter, raw);
+    if (HWY_UNLIKELY((counter = counter->named_by_last_key()) == nullptr)) return kUnplaced;
+  }
 }
 
 HWY_NOINLINE Rate count_unexpected(FieldCounters& counters, const Token& token, std::string_view raw) {
@@ -372,12 +370,7 @@ HWY_NOINLINE Rate count_unexpected(FieldCounters& counters, const Token& token, 
 HWY_NOINLINE void count_predicted(Walk& walk, Cursor& stored, FieldCounters& counters) {
   Cursor cursor = stored;
   while (HWY_LIKELY(walk.take_predicted(cursor))) {
-    FieldCounter& counter = *cursor.step->counter;
-    const std::string_view raw = walk.value(cursor);
-    Rate rate = count_light(counter, raw, [&]() HWY_ATTR {
-      return counter.expect == FieldCounter::by_key ? count_by_key(counter, raw, cursor.next[-1])
-                                                    : count_long(counter, raw);
-    });
+    Rate rate = count_expected(cursor.step->counter, walk.value(cursor));
     if (HWY_UNLIKELY(rate == kUnplaced)) {
       cursor.begin = cursor.next[-1].begin;
       rate = count_unexpected(counters, cursor.next[-1], walk.value(cursor));
