@@ -107,6 +107,7 @@ class PortableReader {
 
  private:
   static constexpr int kDeepest = 8192;
+  static constexpr std::size_t kLongestInteger = 10;
 
   template <class Container>
   void read_item(Container& container) {
@@ -132,12 +133,12 @@ class PortableReader {
 
   std::uint64_t integer() {
     std::uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-      const auto byte = static_cast<std::uint8_t>(take(1).front());
-      value |= std::uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) return value;
+    for (std::size_t i = 0; i < std::min(rest_.size(), kLongestInteger); ++i) {
+      const auto byte = static_cast<std::uint8_t>(rest_[i]);
+      value |= std::uint64_t{byte & 0x7FU} << 7 * i;
+      if (byte < 0x80) return rest_.remove_prefix(i + 1), value;
     }
-    throw MalformedArchive("a number is too long");
+    throw MalformedArchive("a number does not end");
   }
 
   std::string_view rest_;

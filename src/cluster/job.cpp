@@ -3,6 +3,7 @@
 #include "base/clock.hpp"
 #include "base/wire.hpp"
 #include "cluster/site_scan.hpp"
+#include "cluster/team_tree.hpp"
 #include "cluster/worker.hpp"
 
 namespace statsreduce {

@@ -125,20 +125,24 @@ void list_shards(const Topology& topology, Roster& roster, Transport& transport)
   std::vector<Listing> listings = gather(transport, std::move(own));
   agree(transport, [&] {
     std::set<std::pair<std::size_t, std::size_t>> matched;
-    std::unordered_map<std::string, std::string> named;
+    std::unordered_map<std::string_view, std::string_view> named;
     for (Listing& listing : listings) {
       for (auto& [where, inputs] : listing) {
         matched.insert(where);
+        if (named.empty()) named.reserve(inputs.size());
         const std::string& place = topology.sites[where.first].shards[where.second].place;
         for (ListedInput& listed : inputs) {
           if (const auto [first, added] = named.try_emplace(listed.input.canonical, listed.input.path); !added) {
             fail(Fault::usage, "{}the shard {} is named twice{}, and would be counted twice",
                  place.empty() ? "" : place + ": ", listed.input.path,
-                 first->second == listed.input.path ? "" : " (also as " + first->second + ")");
+                 first->second == listed.input.path ? "" : fmt::format(" (also as {})", first->second));
           }
-          roster.sites[where.first].inputs.push_back(std::move(listed));
         }
       }
+    }
+    for (Listing& listing : listings) {
+      for (auto& [where, inputs] : listing)
+        std::ranges::move(inputs, std::back_inserter(roster.sites[where.first].inputs));
     }
     for (std::size_t name = 0; name < topology.sites.front().shards.size(); ++name) {
       if (!matched.contains({0, name}))
@@ -154,7 +158,7 @@ void add_spare_ranks(const Topology& topology, Roster& roster) {
   for (const SiteRoster& site : roster.sites) {
     teams_of[site.team.front()] = 0;
     cost.push_back(std::accumulate(site.inputs.begin(), site.inputs.end(), 1.0,
-                                   [](double sum, const ListedInput& listed) { return sum + cost_of(listed.input); }));
+                                   [](double sum, const ListedInput& listed) { return sum + listed.input.cost(); }));
   }
   for (std::size_t rank = 0; rank < roster.ranks.size(); ++rank) {
     if (teams_of[rank] >= 0) continue;
@@ -175,33 +179,7 @@ void add_spare_ranks(const Topology& topology, Roster& roster) {
   }
 }
 
-/// Joins `members`, which agree on the first `level` parts of their addresses, under the first of them.
-void join(const std::vector<const RankInfo*>& ranks, const std::vector<std::size_t>& members, std::size_t level,
-          std::vector<std::vector<std::size_t>>& senders) {
-  std::map<std::string_view, std::vector<std::size_t>> groups;
-  std::vector<std::size_t> heads;
-  for (const std::size_t member : members) {
-    const std::vector<std::string>& address = ranks[member]->address;
-    if (level < address.size()) groups[address[level]].push_back(member);
-    if (level >= address.size() || groups[address[level]].size() == 1) heads.push_back(member);
-  }
-  for (const auto& [name, group] : groups) join(ranks, group, level + 1, senders);
-  for (std::size_t stride = 1; stride < heads.size(); stride *= 2) {
-    for (std::size_t i = 0; i + stride < heads.size(); i += 2 * stride) senders[heads[i]].push_back(heads[i + stride]);
-  }
-}
-
 }  // namespace
-
-double cost_of(const Input& input) {
-  constexpr double per_file = 20000;
-  const auto packed_as = [&](std::string_view ending) { return input.path.ends_with(ending); };
-  double factor = 1;
-  if (packed_as(".gz") || packed_as(".tgz") || packed_as(".zst") || packed_as(".zip")) factor = 15;
-  if (packed_as(".xz")) factor = 100;
-  if (packed_as(".bz2")) factor = 300;
-  return per_file + factor * static_cast<double>(input.bytes);
-}
 
 Roster call_roll(const Topology& topology, unsigned threads, Transport& transport) {
   Roster roster;
@@ -214,23 +192,6 @@ Roster call_roll(const Topology& topology, unsigned threads, Transport& transpor
   list_shards(topology, roster, transport);
   add_spare_ranks(topology, roster);
   return roster;
-}
-
-std::vector<std::vector<std::size_t>> team_tree(const Roster& roster, const std::vector<std::size_t>& team,
-                                                bool linear) {
-  std::vector<std::vector<std::size_t>> senders(team.size());
-  if (linear) {
-    // The first member is the middle; odd members form one arm and even members the other.
-    for (std::size_t member = 1; member < team.size(); ++member) senders[member > 2 ? member - 2 : 0].push_back(member);
-    return senders;
-  }
-  std::vector<const RankInfo*> ranks;
-  ranks.reserve(team.size());
-  for (const std::size_t rank : team) ranks.push_back(&roster.ranks[rank]);
-  std::vector<std::size_t> members(team.size());
-  std::iota(members.begin(), members.end(), 0);
-  join(ranks, members, 0, senders);
-  return senders;
 }
 
 }  // namespace statsreduce

@@ -47,12 +47,4 @@ struct Roster {
 /// a shard named twice and a host without a rank, all before anything is read. `threads` of 0 follows the CPUs.
 Roster call_roll(const Topology& topology, unsigned threads, Transport& transport);
 
-/// The time that an input takes, in bytes of plain XML.
-double cost_of(const Input& input);
-
-/// For each member of a team, the members that send to it, in the order to receive them: first within a host, then
-/// within a switch, and so on, pairing up at each level. With `linear`, a line that is reduced from both ends.
-std::vector<std::vector<std::size_t>> team_tree(const Roster& roster, const std::vector<std::size_t>& team,
-                                                bool linear);
-
 }  // namespace statsreduce

@@ -48,7 +48,14 @@ void pour(Loads& loads, const std::vector<Share>& large, std::uint64_t least_pie
 
 double cost_of(const SiteRoster& site, const Share& share) {
   const Input& input = site.inputs[share.input].input;
-  return cost_of(input) - static_cast<double>(input.bytes - (share.end - share.begin));
+  return input.cost() - static_cast<double>(input.bytes - (share.end - share.begin));
+}
+
+void sort_costliest_first(const SiteRoster& site, std::vector<Share>& shares) {
+  const auto cost = [&](const Share& share) { return cost_of(site, share); };
+  const auto small = std::ranges::stable_partition(
+      shares, [](double one) { return one > 4 * Input::kCostOfOpening; }, cost);
+  std::ranges::stable_sort(shares.begin(), small.begin(), std::greater(), cost);
 }
 
 std::vector<Share> all_work(const SiteRoster& site) {
@@ -60,26 +67,23 @@ std::vector<Share> all_work(const SiteRoster& site) {
 
 std::vector<Share> share_out(const Roster& roster, const SiteRoster& site, std::vector<Share> work,
                              std::uint64_t least_piece) {
-  std::map<std::vector<std::size_t>, std::vector<std::pair<double, Share>>> by_readers;
-  for (const Share& share : work)
-    by_readers[site.inputs[share.input].readers].emplace_back(cost_of(site, share), share);
+  std::map<std::vector<std::size_t>, std::vector<Share>> by_readers;
+  for (const Share& share : work) by_readers[site.inputs[share.input].readers].push_back(share);
   work.clear();
-  for (auto& [readers, costs] : by_readers) {
+  for (auto& [readers, theirs] : by_readers) {
     Loads loads;
     for (const std::size_t rank : site.team) {
       if (!readers.empty() && !std::ranges::binary_search(readers, rank)) continue;
       for (unsigned thread = 0; thread < roster.ranks[rank].threads; ++thread) loads.emplace(0, rank);
     }
-    std::ranges::stable_sort(costs, std::greater(), &std::pair<double, Share>::first);
+    sort_costliest_first(site, theirs);
     std::vector<Share> large;
-    for (const auto& [cost, share] : costs) {
+    for (const Share& share : theirs) {
       const std::uint64_t bytes = share.end - share.begin;
-      const bool plain = cost_of(site.inputs[share.input].input) <
-                         cost_of(Input{}) + 2 * static_cast<double>(site.inputs[share.input].input.bytes);
-      if (plain && bytes >= 2 * least_piece) {
+      if (bytes >= 2 * least_piece && site.inputs[share.input].input.cost_per_byte() == 1) {
         large.push_back(share);
       } else {
-        give(loads, share, cost, work);
+        give(loads, share, cost_of(site, share), work);
       }
     }
     pour(loads, large, least_piece, work);

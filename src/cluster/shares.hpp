@@ -25,6 +25,9 @@ std::vector<Share> share_out(const Roster& roster, const SiteRoster& site, std::
 
 double cost_of(const SiteRoster& site, const Share& share);
 
+/// Small inputs count as equal and keep their order, which is that of their folders.
+void sort_costliest_first(const SiteRoster& site, std::vector<Share>& shares);
+
 /// Each of a site's inputs, whole.
 std::vector<Share> all_work(const SiteRoster& site);
 

@@ -126,8 +126,7 @@ class SiteScan {
     });
     for (auto& [input, cuts] : cuts_) std::ranges::sort(cuts, {}, &Cut::offset);
     std::erase_if(shares, [&](const Share& share) { return share.rank != rank_; });
-    const auto cost = [&](const Share& share) { return cost_of(site_, share); };
-    std::ranges::stable_sort(shares, std::greater(), cost);
+    sort_costliest_first(site_, shares);
 
     std::vector<Piece> pieces;
     for (const Share& share : shares) {

@@ -36,9 +36,9 @@ void Worker::read(Piece piece) {
     piece.pause = [this] { return checkpoint_is_due(); };
   }
   // What is finished must not wait, unstored, behind a long input that cannot pause.
-  if (checkpoint_ != nullptr && !piece.pause && (!input.regular || cost_of(input) > kLongRead)) finish();
-  const bool may_fail = job_.keep_going && !(whole && input.regular && !piece.pause &&
-                                             cost_of(input) < kWorthOwnSketch && is_readable(piece));
+  if (checkpoint_ != nullptr && !piece.pause && (!input.regular || input.cost() > kLongRead)) finish();
+  const bool may_fail = job_.keep_going && !(whole && input.regular && !piece.pause && input.cost() < kWorthOwnSketch &&
+                                             is_readable(piece));
   for (Cut resume;;) {
     const std::optional<Cut> end = may_fail || piece.start != nullptr ? read_doubtful(piece) : read_certain(piece);
     if (checkpoint_is_due()) finish();

@@ -1,5 +1,6 @@
 #include "input/listing.hpp"
 
+#include <dirent.h>
 #include <glob.h>
 #include <sys/stat.h>
 
@@ -8,6 +9,7 @@
 #include <set>
 
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "input/source.hpp"
 
@@ -30,35 +32,57 @@ class Lister {
     if (S_ISDIR(status.st_mode)) {
       add_folder(name, fs::canonical(name));
     } else if (S_ISREG(status.st_mode)) {
-      add_file(name, fs::canonical(name), status, false);
+      describe(inputs.emplace_back(Input{name, fs::canonical(name)}), status);
     } else {
       inputs.push_back({name, name});
     }
     return true;
   }
 
- private:
-  void add_file(const std::string& path, const std::string& canonical, const struct stat& status, bool in_folder) {
-    const auto changed = static_cast<std::uint64_t>(status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec);
-    inputs.push_back({path, canonical, static_cast<std::uint64_t>(status.st_size), true, in_folder, changed});
-  }
-
-  void add_folder(const fs::path& folder, const fs::path& canonical) {
-    if (!folders_.insert(canonical).second) return;  // a link back to a folder that we have seen
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      const fs::path name = entry.path().filename();
-      const auto real_path = [&] { return entry.is_symlink() ? fs::canonical(entry) : canonical / name; };
-      if (entry.is_directory()) {
-        if (!name.native().starts_with('.')) add_folder(entry, real_path());
-      } else if (struct stat status{}; entry.is_regular_file() && stat(entry.path().c_str(), &status) == 0) {
-        add_file(entry.path(), real_path(), status, true);
-      } else if ((entry.is_regular_file() || !entry.exists()) && !name.native().starts_with('.')) {
-        fail(Fault::input, "{}: cannot open it, or what it links to", entry.path().native());
+  /// Finds the sizes of the files in folders, side by side if they are many.
+  void describe_all() {
+    const std::size_t threads = std::min<std::size_t>(available_cpus(), inputs.size() / 4096 + 1);
+    in_parallel(threads, [&](std::size_t thread) {
+      for (std::size_t i = inputs.size() * thread / threads; i < inputs.size() * (thread + 1) / threads; ++i) {
+        if (!inputs[i].in_folder) continue;
+        struct stat status {};
+        if (stat(inputs[i].path.c_str(), &status) != 0)
+          fail(Fault::input, "{}: cannot open it, or what it links to", inputs[i].path);
+        describe(inputs[i], status);
       }
-    }
+    });
   }
 
-  std::set<fs::path> folders_;
+ private:
+  static void describe(Input& input, const struct stat& status) {
+    input.bytes = static_cast<std::uint64_t>(status.st_size);
+    input.regular = true;
+    input.changed = static_cast<std::uint64_t>(status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec);
+  }
+
+  /// Lists names only, as strings: with a million files, paths that parse themselves cost more than the system calls.
+  void add_folder(const std::string& folder, const std::string& canonical) {
+    if (!folders_.insert(canonical).second) return;  // a link back to a folder that we have seen
+    const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
+    const auto inside = [](const std::string& above, std::string_view name) {
+      return fmt::format("{}{}{}", above, above.ends_with('/') ? "" : "/", name);
+    };
+    while (const dirent* entry = entries ? (errno = 0, readdir(entries.get())) : nullptr) {
+      const std::string_view name = entry->d_name;
+      Input input{.path = inside(folder, name), .canonical = inside(canonical, name), .in_folder = true};
+      fs::file_type type = entry->d_type == DT_REG ? fs::file_type::regular : fs::file_type::directory;
+      if (entry->d_type != DT_REG && entry->d_type != DT_DIR) {
+        type = fs::status(input.path).type();
+        if (type != fs::file_type::not_found) input.canonical = fs::canonical(input.path);
+      }
+      if (type == fs::file_type::directory && !name.starts_with('.')) add_folder(input.path, input.canonical);
+      if (type == fs::file_type::regular || (type == fs::file_type::not_found && !name.starts_with('.')))
+        inputs.push_back(std::move(input));
+    }
+    if (errno != 0) fail(Fault::input, "{}: cannot list: {}", folder, last_system_error());
+  }
+
+  std::set<std::string> folders_;
 };
 
 std::vector<std::string> matches_of(const std::string& pattern) {
@@ -72,6 +96,13 @@ std::vector<std::string> matches_of(const std::string& pattern) {
 
 }  // namespace
 
+double Input::cost_per_byte() const {
+  const std::string_view ending = std::string_view(path).substr(path.rfind('.') + 1);
+  if (ending == "gz" || ending == "tgz" || ending == "zst" || ending == "zip") return 15;
+  if (ending == "xz") return 100;
+  return ending == "bz2" ? 300 : 1;
+}
+
 std::vector<Input> list_inputs(const std::string& name) {
   if (name == "-") return {Input{name, name}};
   Lister lister;
@@ -83,6 +114,7 @@ std::vector<Input> list_inputs(const std::string& name) {
     fail(Fault::input, "{}: cannot list: {}", error.path1().native(), error.code().message());
   }
   std::ranges::sort(lister.inputs, {}, &Input::path);
+  lister.describe_all();
   return std::move(lister.inputs);
 }
 

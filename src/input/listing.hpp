@@ -15,6 +15,11 @@ struct Input {
   bool in_folder = false;     ///< Was not named itself, so it is passed over unless it is XML.
   std::uint64_t changed = 0;  ///< When it was last written, in nanoseconds.
 
+  /// The time that one of its bytes takes, in bytes of plain XML. It goes by the name, and only balances work.
+  [[nodiscard]] double cost_per_byte() const;
+  [[nodiscard]] double cost() const { return kCostOfOpening + cost_per_byte() * static_cast<double>(bytes); }
+  static constexpr double kCostOfOpening = 20000;
+
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& path& canonical& bytes& regular& in_folder& changed;

@@ -66,7 +66,8 @@ std::size_t FileSource::read(std::span<char> out) {
     if (errno != EINTR) throw ReadError("cannot read: " + last_system_error());
   }
   if (meter_ != nullptr) meter_->bytes += static_cast<std::uint64_t>(got);
-  ended_ = got == 0;
+  expected_ -= static_cast<std::uint64_t>(got);
+  ended_ = got == 0 || (expected_ == 0 && static_cast<std::size_t>(got) < out.size());
   return static_cast<std::size_t>(got);
 }
 

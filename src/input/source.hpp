@@ -61,8 +61,12 @@ class FileSource : public Source {
   ~FileSource() override;
   std::size_t read(std::span<char> out) override;
 
+  /// A short read that ends at this size is the last, which spares a tiny file one system call in four.
+  void expect(std::uint64_t bytes) { expected_ = bytes; }
+
  private:
   int descriptor_;
+  std::uint64_t expected_ = 0;
   Meter* meter_;
   bool ended_ = false;  ///< Asking again costs a system call, and a terminal would wait for a second end.
 };

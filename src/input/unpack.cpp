@@ -282,6 +282,7 @@ Neighbours neighbours_of(const std::string& path) {
 void for_each_member(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit) {
   try {
     FileSource file(input.path, 0, meter);
+    file.expect(input.bytes);
     Unpacker(input, helpers, meter, visit).open(file, "", 0);
   } catch (const ReadError& error) {
     fail(Fault::input, "{}: {}", input.path, error.what());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cluster/shares.hpp"
+#include "cluster/team_tree.hpp"
 
 namespace statsreduce {
 namespace {

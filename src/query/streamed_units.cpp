@@ -15,17 +15,15 @@ class Skipper final : public PieceReader {
 
 }  // namespace
 
-void StreamedUnits::on_start(std::uint64_t /*offset*/) { current_ = &sketch_.shards.at(shard_); }
-
 Owned StreamedUnits::place(const Unit& unit) {
-  if (!tree_.is_under(context_id(), current_)) {
+  if (!tree_.is_under(context_id(), &shard())) {
     std::vector<Ancestor> ancestors;
     if (const auto leaf = leaves_.leaves.find(input_); leaf != leaves_.leaves.end()) {
       ancestors = ancestors_in(leaves_, leaf->second.shard, leaf->second.context);
     }
     for (const Container& container : splitter_.containers())
-      ancestors.push_back({combine(shard_, container.offset), container.context, current_});
-    tree_.go_under(context_id(), current_, ancestors);
+      ancestors.push_back({combine(shard_, container.offset), container.context, &shard()});
+    tree_.go_under(context_id(), &shard(), ancestors);
   }
   return tree_.place(unit.kind, unit.leading_rank, unit.bytes);
 }

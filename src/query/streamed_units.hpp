@@ -17,13 +17,10 @@ class StreamedUnits : public Outliner {
  protected:
   Owned place(const Unit& unit);
   [[nodiscard]] const Tree& tree() const { return tree_.tree(); }
-  [[nodiscard]] const Shard& shard() const { return *current_; }
-  void on_start(std::uint64_t offset) override;
 
  private:
   UnitTree tree_;
   const SketchData& leaves_;
-  const Shard* current_ = nullptr;
 };
 
 /// The first pass for a composed tree: reads only sites that have children, to find their leaves.

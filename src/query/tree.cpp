@@ -19,17 +19,19 @@ inline NodeId Tree::add(Node::Kind kind, const Path* path, std::string_view raw,
   return id;
 }
 
-void Tree::append(std::string_view xml, const Shard* shard) {
+void Tree::append(std::string_view xml, const Shard* shard, bool one_element) {
   if (std::has_single_bit(++appends_) && appends_ >= 64) automaton_.reorder();
   tokenizer_.text = xml;
   tokenizer_.at = 0;
   tokenizer_.count = 0;
   tokenizer_.state = start_;
+  tokenizer_.ends_with_element = one_element;
   try {
     tokenizer_.run();
   } catch (const SyntaxError& error) {
     fail(Fault::input, "the sketch is damaged: {}", error.what());
   }
+  if (tokenizer_.at > xml.size()) fail(Fault::input, "the sketch is damaged: a record is cut short");
   if (nodes_.size() == 1) nodes_[0].shard = shard;
   const NodeId outer = open_;
   const char* after_tag = xml.data();

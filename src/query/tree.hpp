@@ -44,7 +44,7 @@ class Tree {
 
   /// Adds XML below the innermost open element. What it leaves open stays open. `xml` must be followed by
   /// `kScanPadding` readable bytes, and outlive its nodes.
-  void append(std::string_view xml, const Shard* shard);
+  void append(std::string_view xml, const Shard* shard, bool one_element = false);
   /// The same for XML that is neither padded nor lasting.
   void append_copy(std::string_view xml, const Shard* shard);
   void append_name_below(NodeId parent, std::string_view name);

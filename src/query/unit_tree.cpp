@@ -68,7 +68,7 @@ Owned UnitTree::place(UnitKind kind, std::uint32_t leading_rank, std::string_vie
     if (tree_[child].kind == Node::element && --leading_rank == 0) return {child, tree_.end(child), false};
   }
   const NodeId begin = tree_.size();
-  tree_.append(bytes.substr(std::min(bytes.find('<'), bytes.size())), shard_);
+  tree_.append(bytes.substr(std::min(bytes.find('<'), bytes.size())), shard_, true);
   return {begin, tree_.size(), levels_.empty()};
 }
 

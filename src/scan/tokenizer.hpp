@@ -45,6 +45,8 @@ class Tokenizer {
   bool documents = false;
   bool may_open_root = false;
   LeafFinder find_leaf;
+  /// The text ends with its outermost element, so no step that matches can pass its end.
+  bool ends_with_element = false;
 
   /// Spans of comments, instructions and CDATA that were passed, in which `&` means nothing.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> opaque;

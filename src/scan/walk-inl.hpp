@@ -57,10 +57,10 @@ class ValueEnds {
  public:
   static constexpr std::size_t kStretch = 8192;
 
-  /// Maps the stretch that starts at `at`, or just before. Any listed step fits the text after any end in it.
+  /// Maps the stretch that starts at `at`, or just before. It ends at `size` at the latest.
   HWY_NOINLINE void map_from(const std::uint8_t* text, std::size_t size, std::size_t at, bool apostrophes) {
     const std::size_t from = at / 64 * 64;
-    const std::size_t end = std::clamp(size - std::min(size, Step::kWidth), from, from + kStretch);
+    const std::size_t end = std::clamp(size, from, from + kStretch);
     const std::size_t last = (end - from) / 64;
     HWY_UNROLL(4)
     for (std::size_t word = 0; word <= last; ++word) {
@@ -70,7 +70,7 @@ class ValueEnds {
 
       words_[word] = tags;
       words_[kWords + word] = tags | quotes;
-      }
+    }
     for (std::size_t word = 0; apostrophes && word <= last; ++word)
       words_[2 * kWords + word] = words_[word] | find_bytes(text + from + 64 * word, kDelimiters[2]);
     for (std::size_t map = 0; map < (apostrophes ? 3U : 2U); ++map) {
@@ -203,7 +203,10 @@ class Walk {
   }
 
   void start_stretch(Cursor& cursor) {
-    ends_.map_from(bytes_, tokenizer_.text.size(), cursor.end + cursor.step->length, tokenizer_.has_apostrophes());
+    // With a margin, the hot loop need not test that its step fits the text.
+    const std::size_t margin = tokenizer_.ends_with_element ? 0 : std::min(Step::kWidth, tokenizer_.text.size());
+    ends_.map_from(bytes_, tokenizer_.text.size() - margin, cursor.end + cursor.step->length,
+                   tokenizer_.has_apostrophes());
     tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.first());
     tokenizer_.make_room(ValueEnds::kStretch / 2);
     cursor.next = tokenizer_.first() + tokenizer_.count;
@@ -229,6 +232,7 @@ class Walk {
     const std::size_t size = tokenizer_.text.size();
     State& from = *cursor.step->next;
     const std::size_t begin = cursor.end + cursor.step->length;
+    if (begin >= size) return false;
     auto end = static_cast<std::uint32_t>(find_end(begin, from.delimiter));
     if (end >= size || (tokenizer_.is_outside(from) && !tokenizer_.may_open_root)) return false;
     Step* step = from.first != nullptr ? from.first : &Step::none;

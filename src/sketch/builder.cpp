@@ -122,8 +122,10 @@ void SketchBuilder::offer(const Unit& unit, double key) {
   for (Feature* feature : weighted_) consider(*feature, std::exchange(feature->weight, 0));
   weighted_.clear();
   if (count == 0) return;
-  const KeptUnit kept{shard_, unit.offset, store_contexts(), 0, static_cast<std::uint16_t>(unit.leading_rank), unit.kind};
-  const std::string_view bytes = unit.kind == UnitKind::text ? unit.bytes : without_dropped(unit.bytes, *unit.path->parent);
+  const KeptUnit kept{shard_,   unit.offset, store_contexts(), 0, static_cast<std::uint16_t>(unit.leading_rank),
+                      unit.kind};
+  const std::string_view bytes =
+      unit.kind == UnitKind::text ? unit.bytes : without_dropped(unit.bytes, *unit.path->parent);
   sketch_.records.add(kept, bytes, std::span(admitted_).first(count));
 }
 

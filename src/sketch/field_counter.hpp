@@ -88,7 +88,6 @@ struct alignas(64) FieldCounter {
   float numeric_rate = 0;  ///< A `Rate` for each unit of magnitude.
   SpellingTable table;
   std::uint32_t last_known = 0;  ///< The last value's place in `known`, from 1; 0 unless `long_spelling` found it.
-  
 
   /// Of two numbers that were counted, as `digits_of` gives them.
   alignas(64) std::uint64_t least_digits = UINT64_MAX;

@@ -162,7 +162,10 @@ inline void NodeSampler::apply(Watcher& watcher, const Token& token, const Op& o
       break;
     case Op::content:
       if (watcher.copying != Watcher::in_tag) break;
-      append_tag(neighbourhood.nodes, scanner_.window(), scanner_.window().substr(watcher.tag_offset - scanner_.window_offset(), markup + op.end - watcher.tag_offset), token);
+      append_tag(
+          neighbourhood.nodes, scanner_.window(),
+          scanner_.window().substr(watcher.tag_offset - scanner_.window_offset(), markup + op.end - watcher.tag_offset),
+          token);
       watcher.copying = Watcher::at_text;
       break;
     case Op::close:

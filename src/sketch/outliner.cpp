@@ -90,7 +90,7 @@ void Outliner::open(Member& member, const Piece& piece) {
     scanner_.open_at(member, name, piece.start->offset, state);
   }
   shard_ = hash_text(head, hash_text(member.inner_path, input_));
-  sketch_.shards.try_emplace(shard_, Shard{name, input.canonical, input_, reading_.site});
+  current_ = &sketch_.shards.try_emplace(shard_, Shard{name, input.canonical, input_, reading_.site}).first->second;
   splitter_.start(scanner_.position(), std::move(containers),
                   piece.start != nullptr ? piece.start->previous : std::string(), head);
   on_start(scanner_.position());
@@ -119,7 +119,7 @@ std::optional<Cut> Outliner::read_member(Member& member, const Piece& piece) {
   }
   on_finish();
   splitter_.release();
-  Shard& shard = sketch_.shards[shard_];
+  Shard& shard = *current_;
   shard.bytes += scanner_.position() - begin;
   shard.documents += scanner_.documents();
   sketch_.flaws.add(scanner_.flaws());

@@ -35,6 +35,8 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
   virtual void on_flush(const std::function<PathNode&(Path&)>& /*node_of*/) {}
   [[nodiscard]] virtual bool wants_flush() const { return false; }
 
+  [[nodiscard]] const Shard& shard() const { return *current_; }
+
   /// The DTD of the current document, if it has one.
   [[nodiscard]] const Dtd* dtd() const { return scanner_.dtd().get(); }
 
@@ -62,6 +64,7 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
   void on_rows(std::span<const TapeRow> rows) final;
   void flush();
 
+  Shard* current_ = nullptr;
   DropRule drop_;
   std::string rewritten_;
 };

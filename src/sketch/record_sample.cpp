@@ -18,18 +18,20 @@ constexpr std::uint32_t kDropped = UINT32_MAX;
 
 void RecordSample::add(const KeptUnit& unit, std::string_view bytes, std::span<const Admission> admissions) {
   const auto index = static_cast<std::uint32_t>(units_.size());
-  
+
   held_ += bytes.size() + sizeof unit;
   if (unit.context != 0 && (units_.empty() || units_.back().context != unit.context))
     held_ += contexts_[unit.context].bytes.size();
-  units_.emplace_back(KeptUnit{unit.shard, unit.offset, unit.context, static_cast<std::uint32_t>(bytes.size()), unit.leading_rank, unit.kind, stored_.size()});
+  units_.emplace_back(KeptUnit{unit.shard, unit.offset, unit.context, static_cast<std::uint32_t>(bytes.size()),
+                               unit.leading_rank, unit.kind, stored_.size()});
   // One allocation, which the system backs only as it is used, instead of copying at each doubling.
   if (stored_.size() + bytes.size() > std::max<std::size_t>(stored_.capacity(), 1 << 20))
     reserve_large(stored_, std::max(2 * stored_.size() + bytes.size(),
                                     std::min<std::uint64_t>(features_.size() * 5 / 2, 256 << 20)));
   stored_ += bytes;
   const std::uint32_t charge = features_.charge(bytes.size());
-  for (const auto& [feature, priority] : admissions) feature->kept.add({priority, charge, index}, features_.allowance(*feature));
+  for (const auto& [feature, priority] : admissions)
+    feature->kept.add({priority, charge, index}, features_.allowance(*feature));
 }
 
 void RecordSample::tidy() {

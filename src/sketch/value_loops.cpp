@@ -69,7 +69,8 @@ constexpr auto kTextStarts = [] {
 }();
 
 HWY_INLINE bool starts_as_text(const char* value) {
-  return (kTextStarts[0][static_cast<unsigned char>(value[0])] & kTextStarts[1][static_cast<unsigned char>(value[1])]) != 0;
+  return (kTextStarts[0][static_cast<unsigned char>(value[0])] &
+          kTextStarts[1][static_cast<unsigned char>(value[1])]) != 0;
 }
 
 /// By length and by the place of the point: a shuffle that drops the point and aligns the digits on the right.
@@ -218,8 +219,10 @@ HWY_NOINLINE Rate classify(FieldCounters& counters, const Token& token, std::str
     const std::string_view key(raw.data() - (token.begin - before.begin), before.end - before.begin);
     const Spelling spelling = spelling_of(key);
     const SpellingTable::Slot* slot = counter->table.find(spelling);
-    FieldCounter* const named = slot != nullptr ? counter->named[slot->value] : &counters.keyed_counter(*token.step, key, spelling);
-    if (const std::uint32_t known = counter->keys->last_known; Use::kTimes > 0 && known != 0) counter->remember(known, named);
+    FieldCounter* const named =
+        slot != nullptr ? counter->named[slot->value] : &counters.keyed_counter(*token.step, key, spelling);
+    if (const std::uint32_t known = counter->keys->last_known; Use::kTimes > 0 && known != 0)
+      counter->remember(known, named);
     counter = named;
   }
   counter->last_known = 0;
@@ -353,7 +356,8 @@ HWY_INLINE Rate count_expected(FieldCounter* counter, std::string_view raw) {
     const FieldCounter::Expect expect = counter->expect;
     if (expect == FieldCounter::short_spelling) return count_short(*counter, raw);
     if (expect == FieldCounter::number) return try_digits(*counter, raw, raw, Count());
-    if (expect == FieldCounter::text) return HWY_LIKELY(starts_as_text(raw.data())) ? Count::text(*counter, raw) : kUnplaced;
+    if (expect == FieldCounter::text)
+      return HWY_LIKELY(starts_as_text(raw.data())) ? Count::text(*counter, raw) : kUnplaced;
     if (expect == FieldCounter::long_spelling) return count_long(*counter, raw);
     if (expect == FieldCounter::nothing) return 0;
     if (expect == FieldCounter::date) return count_date(*counter, raw);

@@ -132,7 +132,6 @@ class Validator final : public StreamedUnits {
   }
 
   void on_start(std::uint64_t offset) override {
-    StreamedUnits::on_start(offset);
     open_.clear();
     reported_ = 0;
     std::string path;

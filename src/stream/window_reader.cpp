@@ -28,10 +28,7 @@ class WindowReader final : public StreamedUnits {
     if (finder_ && !finder_->prepare(step)) finder_.reset();
   }
 
-  void on_start(std::uint64_t offset) override {
-    StreamedUnits::on_start(offset);
-    run_latest_ = {kNever, kNever};
-  }
+  void on_start(std::uint64_t /*offset*/) override { run_latest_ = {kNever, kNever}; }
 
   void on_finish() override {
     for (const StreamPlan& side : sides_) streams_[side.side].end_run();
