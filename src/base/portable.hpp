@@ -96,8 +96,11 @@ class PortableReader {
     } else if constexpr (requires { value.begin(); }) {
       if (++depth_ > kDeepest) throw MalformedArchive("it nests too deeply");
       value.clear();
-      // Items are added as they are read, so a wrong size cannot ask for memory that the file does not justify.
-      for (std::uint64_t left = integer(); left > 0; --left) read_item(value);
+      // A wrong size cannot ask for memory that the file does not justify.
+      std::uint64_t left = integer();
+      if constexpr (std::is_trivially_copyable_v<typename T::value_type> && requires { value.reserve(0); })
+        value.reserve(std::min<std::uint64_t>(left, rest_.size() / 8));
+      for (; left > 0; --left) read_item(value);
       --depth_;
     } else {
       value.serialize(*this, 0);

@@ -5,11 +5,15 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 
 namespace statsreduce {
 namespace {
+
+constexpr std::size_t kLongestRead = 1 << 18;
 
 std::size_t append_one_read(std::string& text, Source& source, std::size_t most) {
   const std::size_t old_size = text.size();
@@ -26,7 +30,7 @@ std::size_t append_one_read(std::string& text, Source& source, std::size_t most)
 }
 
 /// Reads grow with what has been read, so that a tiny file does not pay for clearing a large buffer.
-std::size_t next_read_size(const std::string& text) { return std::clamp<std::size_t>(text.size(), 4096, 1 << 18); }
+std::size_t next_read_size(const std::string& text) { return std::clamp<std::size_t>(text.size(), 4096, kLongestRead); }
 
 }  // namespace
 
@@ -75,6 +79,9 @@ std::string read_file(const std::string& path, std::uint64_t offset, std::size_t
   try {
     FileSource file(path, offset);
     std::string text;
+    std::error_code unknown;
+    if (const std::uintmax_t size = bytes == SIZE_MAX ? std::filesystem::file_size(path, unknown) : 0; !unknown)
+      reserve_large(text, size + kLongestRead);
     read_into(text, file, bytes);
     return text;
   } catch (const ReadError& error) {

@@ -204,8 +204,7 @@ Interval Estimator::share(const Tally& group, const Leverage::OfMeasure& leverag
   Total::Side rest = whole.positive;
   rest.sum = std::max(0.0, rest.sum - own.positive.sum);
   for (const Tally::Sampled& unit : group.sampled) {
-    const double in_all =
-        std::ranges::lower_bound(all.sampled, unit.unit, {}, &Tally::Sampled::unit)->sum * unit.weight;
+    const double in_all = all.sampled[unit.in_totals].sum * unit.weight;
     rest.squares -= in_all * in_all - std::pow(in_all - unit.sum * unit.weight, 2);
   }
   if (rest.squares < 1e-12 * whole.positive.squares) rest.sum = rest.squares = 0;

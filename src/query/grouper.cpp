@@ -118,7 +118,10 @@ void Grouper::add_to_groups(std::size_t dimension, double weight) {
   for (std::size_t i = 0; i < found_.size(); ++i) {
     const Measure& measure = plan_.measures[i];
     tally(measure, found_[i], weight, group.tallies[i]);
-    if (measure.aggregate.kind <= Aggregate::sum) tally(measure, found_[i], weight, groups.totals[i]);
+    if (measure.aggregate.kind > Aggregate::sum) continue;
+    tally(measure, found_[i], weight, groups.totals[i]);
+    if (weight != 1 && !found_[i].numbers.empty())
+      group.tallies[i].sampled.back().in_totals = groups.totals[i].sampled.size() - 1;
   }
 }
 

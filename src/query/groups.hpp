@@ -39,6 +39,7 @@ struct Tally {
     double weight = 0;  ///< 1/probability.
     double sum = 0;
     double count = 0;
+    std::size_t in_totals = 0;  ///< Where the same unit is in the tally over all groups.
   };
 
   // From the units of probability 1. Only these travel between ranks: an exact pass has no others.

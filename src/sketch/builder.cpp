@@ -40,7 +40,10 @@ void SketchBuilder::prepare(Step& step) {
 }
 
 void SketchBuilder::on_start(std::uint64_t offset) {
-  nodes_.start(shard_, offset, splitter_.containers().size(), reading_.may_be_included ? input_ : 0);
+  std::vector<std::uint64_t> containers;
+  for (const Container& container : splitter_.containers())
+    containers.push_back(unit_bits(reading_.sketch.seed, shard_, container.offset));
+  nodes_.start(shard_, offset, containers, reading_.may_be_included ? input_ : 0);
 }
 
 void SketchBuilder::on_leaf(std::uint64_t input, std::uint64_t offset) {

@@ -30,7 +30,8 @@ struct Feature {
   Reservoir<std::uint32_t> kept;  ///< Indices of units.
 
   const Family* family = nullptr;
-  double weight = 0;  ///< Of the unit that is being weighed.
+  std::uint64_t allowance = 0;  ///< As it was lately.
+  double weight = 0;            ///< Of the unit that is being weighed.
 
   /// What one unit of weight adds to the chance of being kept.
   [[nodiscard]] double rate() const { return kept.rate(); }

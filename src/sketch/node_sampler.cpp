@@ -30,14 +30,16 @@ void append_tag(std::string& nodes, std::string_view window, std::string_view ta
 
 }  // namespace
 
-void NodeSampler::start(std::uint64_t shard, std::uint64_t offset, std::size_t containers, std::uint64_t root_patch) {
+void NodeSampler::start(std::uint64_t shard, std::uint64_t offset, std::span<const std::uint64_t> containers,
+                        std::uint64_t root_patch) {
   shard_ = shard;
   root_patch_ = root_patch;
   unfinished_.clear();
   if (sample_.capacity == 0) return;
   if (root_patch != 0 && offset == 0) unfinished_.emplace_back(watcher({}, 0, 1)).patch = root_patch;
-  for (std::uint32_t depth = 1; depth <= containers; ++depth) {
+  for (std::uint32_t depth = 1; depth <= containers.size(); ++depth) {
     unfinished_.emplace_back(watcher({}, depth, depth + 1)).patch = patch_at(offset, depth + 1);
+    unfinished_.back().priority = 1.001 / to_unit_interval(first_draw(containers[depth - 1]));  // `draw` rounds
   }
 }
 
@@ -204,7 +206,10 @@ void NodeSampler::keep(Watcher&& watcher) {
 void NodeSampler::catch_up() {
   std::erase_if(unfinished_,
                 [&](const Watcher& watcher) { return watcher.patch == 0 && !sample_.kept.admits(watcher.priority); });
-  for (Watcher& watcher : unfinished_) follow(watcher);
+  for (Watcher& watcher : unfinished_) {
+    if (!sample_.kept.admits(watcher.priority)) watcher.depth = 0;  // no sample will have the container
+    follow(watcher);
+  }
   const auto done = std::ranges::partition(unfinished_, [](const Watcher& watcher) { return !watcher.done(); });
   for (Watcher& watcher : done) keep(std::move(watcher));
   unfinished_.erase(done.begin(), done.end());

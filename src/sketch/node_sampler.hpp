@@ -14,9 +14,10 @@ class NodeSampler {
  public:
   NodeSampler(NodeSample& sample, const Scanner& scanner) : sample_(sample), scanner_(scanner) {}
 
-  /// Starts a shard, or a piece of one that lies within `containers` containers. If another shard may hang this one
-  /// from a leaf, `root_patch` names the neighbourhood of its root.
-  void start(std::uint64_t shard, std::uint64_t offset, std::size_t containers, std::uint64_t root_patch);
+  /// Starts a shard, or a piece of one that lies within containers that have these random streams. If another shard may
+  /// hang this one from a leaf, `root_patch` names the neighbourhood of its root.
+  void start(std::uint64_t shard, std::uint64_t offset, std::span<const std::uint64_t> containers,
+             std::uint64_t root_patch);
 
   /// `bits` is the unit's random stream. The least of its m keys is drawn first, so most units cost one compare.
   void offer(const Unit& unit, std::uint64_t bits) {
@@ -45,7 +46,7 @@ class NodeSampler {
     };
 
     SampledNode node;
-    double priority = 0;
+    double priority = 0;      ///< For a patch, of the container whose rest it follows.
     std::uint64_t patch = 0;  ///< Set if this is a patch and not a sampled node.
     std::uint64_t id = 0;
     TapePosition at;

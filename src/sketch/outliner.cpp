@@ -69,7 +69,7 @@ std::optional<Cut> Outliner::read(const Piece& piece) {
 
 void Outliner::open(Member& member, const Piece& piece) {
   const Input& input = *piece.input;
-  const std::string name = (input.path == "-" ? "standard input" : input.path) + member.inner_path;
+  std::string name = (input.path == "-" ? "standard input" : input.path) + member.inner_path;
   std::vector<Container> containers;
   std::string head_of_file;
   std::string_view head;
@@ -90,7 +90,8 @@ void Outliner::open(Member& member, const Piece& piece) {
     scanner_.open_at(member, name, piece.start->offset, state);
   }
   shard_ = hash_text(head, hash_text(member.inner_path, input_));
-  current_ = &sketch_.shards.try_emplace(shard_, Shard{name, input.canonical, input_, reading_.site}).first->second;
+  identities_.emplace_back(shard_,
+                           &shards_.emplace_back(Shard{std::move(name), input.canonical, input_, reading_.site}));
   splitter_.start(scanner_.position(), std::move(containers),
                   piece.start != nullptr ? piece.start->previous : std::string(), head);
   on_start(scanner_.position());
@@ -119,7 +120,7 @@ std::optional<Cut> Outliner::read_member(Member& member, const Piece& piece) {
   }
   on_finish();
   splitter_.release();
-  Shard& shard = *current_;
+  Shard& shard = shards_.back();
   shard.bytes += scanner_.position() - begin;
   shard.documents += scanner_.documents();
   sketch_.flaws.add(scanner_.flaws());
@@ -156,6 +157,7 @@ void Outliner::consume_rows(std::span<const TapeRow> rows) {
 
 void Outliner::on_leaf(std::uint64_t input, std::uint64_t offset) {
   const std::vector<std::string_view> path = names_of(*splitter_.containers().back().path);
+  sketch_.shards.try_emplace(shard_, shard());  // for its name; nothing is counted in it yet
   add_leaf(sketch_, input, {shard_, offset, store_contexts(true), {path.begin(), path.end()}, {}});
 }
 
@@ -197,6 +199,12 @@ void Outliner::flush() {
 Partial Outliner::take() {
   if (!reading_.may_be_included && scanner_.is_open()) flush();
   sketch_.records.settle();
+  std::ranges::sort(identities_);
+  for (const auto& [identity, piece] : identities_) {
+    const std::size_t known = sketch_.shards.size();
+    Shard& shard = sketch_.shards.try_emplace(sketch_.shards.end(), identity, std::move(*piece))->second;
+    if (sketch_.shards.size() == known) shard.add_piece(*piece);  // it was not moved
+  }
   return {std::move(sketch_), take_findings()};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -35,7 +36,7 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
   virtual void on_flush(const std::function<PathNode&(Path&)>& /*node_of*/) {}
   [[nodiscard]] virtual bool wants_flush() const { return false; }
 
-  [[nodiscard]] const Shard& shard() const { return *current_; }
+  [[nodiscard]] const Shard& shard() const { return shards_.back(); }
 
   /// The DTD of the current document, if it has one.
   [[nodiscard]] const Dtd* dtd() const { return scanner_.dtd().get(); }
@@ -64,7 +65,9 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
   void on_rows(std::span<const TapeRow> rows) final;
   void flush();
 
-  Shard* current_ = nullptr;
+  /// They join the sketch at the end and in order, which for a million files is far faster than one by one.
+  std::deque<Shard> shards_;
+  std::vector<std::pair<std::uint64_t, Shard*>> identities_;
   DropRule drop_;
   std::string rewritten_;
 };

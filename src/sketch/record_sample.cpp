@@ -1,7 +1,7 @@
 #include "sketch/record_sample.hpp"
 
 #include <cstring>
-#include <numeric>
+#include <tuple>
 #include <unordered_set>
 
 #include "base/memory.hpp"
@@ -30,8 +30,12 @@ void RecordSample::add(const KeptUnit& unit, std::string_view bytes, std::span<c
                                     std::min<std::uint64_t>(features_.size() * 5 / 2, 256 << 20)));
   stored_ += bytes;
   const std::uint32_t charge = features_.charge(bytes.size());
-  for (const auto& [feature, priority] : admissions)
-    feature->kept.add({priority, charge, index}, features_.allowance(*feature));
+  for (const auto& [feature, priority] : admissions) {
+    // Allowances only fall, so an old one merely trims too little.
+    if (feature->kept.entries().size() < 16 || index % 16 == 0 || feature->allowance == 0)
+      feature->allowance = features_.allowance(*feature);
+    feature->kept.add({priority, charge, index}, feature->allowance);
+  }
 }
 
 void RecordSample::tidy() {
@@ -103,14 +107,16 @@ void RecordSample::compact() {
 void RecordSample::sort_units() {
   const auto place = [](const KeptUnit& unit) { return std::pair(unit.shard, unit.offset); };
   if (std::ranges::is_sorted(units_, {}, place)) return;
-  std::vector<std::uint32_t> order(units_.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t index) { return place(units_[index]); });
+  std::vector<std::tuple<std::uint64_t, std::uint64_t, std::uint32_t>> order;
+  order.reserve(units_.size());
+  for (const KeptUnit& unit : units_) order.emplace_back(unit.shard, unit.offset, order.size());
+  std::ranges::stable_sort(order);
   std::vector<std::uint32_t> new_index(units_.size());
   std::vector<KeptUnit> units;
   std::string stored;
   reserve_large(stored, stored_.size() + kScanPadding);
-  for (const std::uint32_t old : order) {
+  units.reserve(units_.size());
+  for (const auto& [shard, offset, old] : order) {
     new_index[old] = static_cast<std::uint32_t>(units.size());
     units.push_back(units_[old]);
     units.back().stored_at = stored.size();

@@ -49,12 +49,7 @@ void SketchData::merge(SketchData&& other) {
   options.size = std::min(options.size, other.options.size);
   options.nodes = std::min(options.nodes, other.options.nodes);
   shards.merge(other.shards);
-  for (const auto& [identity, piece] : other.shards) {
-    Shard& shard = shards[identity];
-    shard.bytes += piece.bytes;
-    shard.documents += piece.documents;
-    shard.grammar = std::max(shard.grammar, piece.grammar);
-  }
+  for (const auto& [identity, piece] : other.shards) shards[identity].add_piece(piece);
   for (const auto& [input, leaf] : other.leaves) add_leaf(*this, input, leaf);
   grammars.merge(other.grammars);
   flaws.add(other.flaws);

@@ -24,6 +24,12 @@ struct Shard {
   std::uint64_t documents = 0;
   std::uint64_t grammar = 0;  ///< Of its DTD, if it has one.
 
+  void add_piece(const Shard& piece) {
+    bytes += piece.bytes;
+    documents += piece.documents;
+    grammar = std::max(grammar, piece.grammar);
+  }
+
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& name& canonical& input& site& bytes& documents& grammar;
