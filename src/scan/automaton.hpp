@@ -58,6 +58,7 @@ struct Op {
     leaf,       ///< A distinguished leaf spans `begin` to `end`.
   };
   Kind kind = open;
+  std::uint16_t depth = 0;  ///< Of `path`.
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
   Path* path = nullptr;

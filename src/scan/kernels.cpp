@@ -13,13 +13,8 @@ HWY_BEFORE_NAMESPACE();
 namespace statsreduce::HWY_NAMESPACE {
 
 void walk_unobserved(Tokenizer& tokenizer) {
-  Walk walk(tokenizer);
-  const auto take_all = [&](Cursor& stored) HWY_ATTR {
-    Cursor cursor = stored;
-    while (walk.take_predicted(cursor)) Walk::complete(cursor, 0);
-    stored = cursor;
-  };
-  walk.run(take_all, [](Cursor& cursor) HWY_ATTR { Walk::complete(cursor, 0); });
+  const auto no_rate = [](const auto&... /*token*/) HWY_ATTR { return Rate{0}; };
+  Walk(tokenizer).run(no_rate, no_rate);
 }
 
 /// Row i holds byte i + 1 of each common reference, or 0 past its end. The column is the low half of byte 1 XOR

@@ -147,7 +147,8 @@ class StepParser {
   }
 
   Op& add(Op::Kind kind, std::size_t begin, std::size_t end, Path& path) {
-    return step_.ops.emplace_back(Op{kind, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), &path});
+    return step_.ops.emplace_back(Op{kind, static_cast<std::uint16_t>(path.depth), static_cast<std::uint32_t>(begin),
+                                     static_cast<std::uint32_t>(end), &path});
   }
 
   bool skip(std::string_view wanted) {

@@ -86,7 +86,8 @@ Step* Tokenizer::leaf_step(State& from, std::string_view element, std::uint64_t 
   step.next = &automaton_.content_state(*from.element, &path);
   step.lowest = 0;
   step.leaf_input = input;
-  step.ops.push_back({Op::leaf, 0, static_cast<std::uint32_t>(element.size()), &path, from.last_child()});
+  step.ops.push_back({Op::leaf, static_cast<std::uint16_t>(path.depth), 0, static_cast<std::uint32_t>(element.size()),
+                      &path, from.last_child()});
   return add(std::move(step), element, false);
 }
 

@@ -54,6 +54,7 @@ class Tokenizer {
   /// Adds tokens until the text ends. Throws `SyntaxError`.
   void run() { observer_.walk(*this); }
 
+  /// For this many more.
   void make_room(std::size_t tokens);
   void drop_front(std::size_t tokens);
 

@@ -143,13 +143,14 @@ void NodeSampler::follow(Watcher& watcher) {
       apply(watcher, token, op);
       if (watcher.done()) return;
     }
-    watcher.below_expected = token.step->next->element->depth >= watcher.expected_depth();
+    const Op& last = token.step->ops.back();
+    watcher.below_expected = last.depth - (last.kind == Op::content ? 0U : 1U) >= watcher.expected_depth();
   }
 }
 
 inline void NodeSampler::apply(Watcher& watcher, const Token& token, const Op& op) {
   const std::uint64_t markup = scanner_.window_offset() + token.end;
-  const std::uint32_t depth = op.path->depth;
+  const std::uint32_t depth = op.depth;
   Neighbourhood& neighbourhood = watcher.node.neighbourhood;
   if (watcher.copying == Watcher::at_text) watcher.copying = Watcher::idle;
   switch (op.kind) {

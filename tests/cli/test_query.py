@@ -250,3 +250,9 @@ def test_the_search_for_coefficients_has_a_budget_even_when_exact(tmp_path):
     file = write(tmp_path / "a.xml", "<r>" + ("<d>" + "".join(f"<n{i}/>" for i in range(400)) + "</d>") * 2 + "</r>")
     assert "cut short; none that is left out is above" in run("stats", file, "-p", 3).stdout
     assert not ask("stats", file, "-p", 1)["cut_short"]
+
+
+def test_a_long_union_that_matches_nothing_names_its_first_path(tmp_path):
+    xml = write(tmp_path / "a.xml", "<r><a/></r>")
+    base = "|".join(f"//n{i}" for i in range(200))
+    assert "//n0 matches nothing" in run("query", xml, "--base", base, status=2).stderr

@@ -35,6 +35,36 @@ TEST(Scanner, AgreesWithExpatOnEveryTargetAndBufferSize) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
+/// The wide check of characters works in blocks and stripes, and so must be right wherever they meet.
+TEST(Scanner, JudgesEachCharacterAtEveryPlaceInAStripe) {
+  const std::vector<std::pair<std::string, std::string>> refused{
+      {"\xC3", "0xC3 is not valid"},         {"\xA9", "0xA9 is not valid"},
+      {"\xF0\x9D\x84", "0xF0 is not valid"}, {"\xE2\x82" + repeat("x", 128) + "\xAC", "0xE2 is not valid"},
+      {std::string(1, '\0'), "a zero byte"}, {"&lx;", "undefined entity"},
+      {"&quod;", "undefined entity"},        {"&ampl;", "undefined entity"}};
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (std::size_t place = 950; place < 1100; ++place) {
+      const auto around = [&](const std::string& middle) {
+        return "<r>" + repeat("x", place) + middle + repeat("y", 1200) + "</r>";
+      };
+      for (const auto& [wrong, cause] : refused) ASSERT_TRUE(is_refused(around(wrong), cause)) << place;
+      const std::string sound = around("𝄞&apos;&#xA;é");
+      ASSERT_EQ(scanner_events(sound), expat_events(sound)) << place;
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Scanner, CountsJustTheControlCharactersAsFlaws) {
+  const TempFolder folder;
+  for (char c = 1; c < 0x7F; ++c) {
+    if (c == '<' || c == '&') continue;
+    const std::string xml = "<r>" + repeat(std::string("é") + c + repeat("x", 700), 3) + "</r>";
+    EXPECT_EQ(sketch_of(folder.write("a.xml", xml)).flaws.control_characters, expat_accepts(xml) ? 0 : 3) << int{c};
+  }
+}
+
 TEST(Scanner, RefusesEveryTruncation) {
   Random random(3);
   std::string xml = hostile_document(random, 12);

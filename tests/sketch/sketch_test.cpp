@@ -104,6 +104,79 @@ TEST(Summary, ReadsEverySpellingOfANumberOrDateInAFieldThatHasMany) {
   }
 }
 
+TEST(Summary, TellsTextFromWhatOnlyStartsLikeIt) {
+  const TempFolder folder;
+  const std::vector<std::string> starts{"",
+                                        " ",
+                                        "\n",
+                                        "n",
+                                        "N",
+                                        "a",
+                                        "A",
+                                        "u",
+                                        "ll",
+                                        "/",
+                                        "e",
+                                        "E",
+                                        "5",
+                                        "0",
+                                        "-",
+                                        ".",
+                                        ",",
+                                        "]",
+                                        "&#110;",
+                                        "&#53;",
+                                        "&lt;",
+                                        "<!---->",
+                                        "<![CDATA[]]>",
+                                        "<![CDATA[ 5]]>",
+                                        "<![CDATA[<]]>",
+                                        "<![CDATA[nu]]>",
+                                        "2024-02-03"};
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    Random random(seed);
+    std::string xml = "<r><a>" + repeat("long ", 30) + "</a>";  // so that the field has many values
+    for (int i = 0; i < 5000; ++i) {
+      xml += "<a>";
+      for (std::uint64_t parts = random.below(5); parts > 0; --parts) xml += pick(random, starts);
+      xml += "</a>";
+    }
+    xml += "</r>";
+    expect_same(sketch_of(folder.write("a.xml", xml), {.size = 2000}).summary, summary_by_expat(xml), "");
+  }
+}
+
+TEST(Summary, KeepsApartValuesThatDifferInOneByte) {
+  const TempFolder folder;
+  std::string rows;
+  for (std::size_t length = 1; length <= 40; ++length) {
+    for (std::size_t place = 0; place < length; ++place) {
+      const std::string value = repeat("x", place) + 'y' + repeat("x", length - place - 1);
+      rows += fmt::format("<a v{0}='{1}'><t k='{1}' v='{0}'/></a>", length % 8, value);
+    }
+  }
+  const std::string xml = "<r>" + repeat(rows, 3) + "</r>";
+  const SketchData sketch = sketch_of(folder.write("a.xml", xml));
+  expect_same(sketch.summary, summary_by_expat(xml), "");
+  const auto& keyed = sketch.summary.find("r")->find("a")->find("t")->find("@v")->keyed;
+  EXPECT_EQ(keyed.size(), 40 * 41 / 2);
+  for (const auto& [name, field] : keyed)
+    EXPECT_EQ(field.values.counts.at(std::to_string((name.size() - 2) % 8)), 3) << name;
+}
+
+TEST(Summary, ListsTheOrdersOfChildrenUpToItsLimit) {
+  const TempFolder folder;
+  for (const std::size_t pairs : {kMostSuccessions, kMostSuccessions + 1}) {
+    std::string children;  // each name is followed by the next, and the last by the end
+    for (std::size_t i = 0; i < pairs; ++i) children += fmt::format("<n{0} u='1'><v>{0}</v></n{0}>", i);
+    const std::string xml = "<r>" + repeat("<a>" + children + "</a>", 3) + "</r>";
+    const SketchData sketch = sketch_of(folder.write("a.xml", xml));
+    EXPECT_EQ(sketch.summary.find("r")->find("a")->successions.size(), pairs == kMostSuccessions ? pairs : 0);
+    expect_same(sketch.summary, summary_by_expat(xml), "");
+    EXPECT_EQ(scanner_events(xml), expat_events(xml));
+  }
+}
+
 /// Reads the file as two pieces, as threads would: the second counts only if the first confirms the cut.
 SketchData cut_in_two(const Job& job, const Input& input, const Cut& cut, int& confirmed) {
   SketchBuilder first(job.reading);
@@ -157,8 +230,10 @@ TEST(Sketch, DoesNotDependOnThreadsOrOnWhatOverflows) {
     many_keys += fmt::format("<a d='{}'><t k='key{}' v='{}'/></a>", format_time(i * 9e4),
                              random.below(i % 2 == 0 ? 20 : 30000), i % 300);
   }
-  for (const std::string& xml :
-       {many_names + "</r>", many_keys + "</r>", hostile_document(random, 20000), plain_document(random, 60000)}) {
+  std::string any_order = "<r>";
+  for (int i = 0; i < 60000; ++i) any_order += fmt::format("<n{0} x='{1}'>{1}</n{0}>", random.below(60), i % 7);
+  for (const std::string& xml : {any_order + "</r>", many_names + "</r>", many_keys + "</r>",
+                                 hostile_document(random, 20000), plain_document(random, 60000)}) {
     Job job = job_for({folder.write("a.xml", xml), folder.write("b.xml", plain_document(random, 500))},
                       {.size = 100000, .nodes = 300});
     job.reading.rule = tiny_units(300);
@@ -181,6 +256,31 @@ TEST(Sketch, MergesAtTheSmallerSizeAsOnePassWould) {
   EXPECT_TRUE(stored_form(merged) == stored_form(together));
   EXPECT_TRUE(refuses([&] { merged.append(sketch_of(first)); }, Fault::usage, "a.xml is in both sketches"));
   EXPECT_TRUE(refuses([&] { merged.append(SketchData({.seed = 2})); }, Fault::usage, "--seed"));
+}
+
+/// A sketch that is far too large weighs every unit for every feature. The scan's bounds must lose none that it keeps.
+TEST(Sketch, SkipsOnlyUnitsThatNoFeatureWouldKeep) {
+  const TempFolder folder;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    Random random(seed);
+    std::string xml = "<r>";
+    for (int i = 0; i < 6000; ++i) {
+      xml += fmt::format("\n<a id='{}' d='{}'>", 1000 + i * 7919 % 6000, format_time(random.uniform() * 3e7));
+      while (random.below(3) > 0) {
+        xml += fmt::format("<t k='key{0}' v='{1}'/><x{2}>{3:.2f}</x{2}>", random.below(3),
+                           random.below(1 + random.below(9)), random.below(1 + random.below(4)),
+                           std::exp(3 * random.normal()) * (seed % 2 == 0 ? 1 : random.normal()));
+      }
+      xml += "</a>";
+    }
+    const std::string file = folder.write("a.xml", xml + "</r>");
+    Job job = job_for({file}, {.size = 20000, .seed = seed, .nodes = 50});
+    job.reading.scan.batch_bytes = 3000;
+    SketchData screened = run_alone(job);
+    SketchData weighed = sketch_of(file, {.size = 1ULL << 36, .seed = seed, .nodes = 100000});
+    weighed.append(SketchData(job.reading.sketch));
+    EXPECT_TRUE(stored_form(screened) == stored_form(weighed)) << seed;
+  }
 }
 
 TEST(NodeSample, IsUniform) {
