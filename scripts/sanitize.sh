@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Builds with sanitizers and runs the tests. Run scripts/test.sh first, which installs what they need.
+#   usage: scripts/sanitize.sh address|thread [CTEST-ARGUMENT...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
+
+case ${1:-} in
+address)
+  flags='-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+  # Open MPI keeps memory to the end, so only the unit tests look for leaks.
+  tests=()
+  ;;
+thread)
+  flags=-fsanitize=thread
+  # Open MPI is not built for it, so ranks are threads here, and of the program's tests only those of input run.
+  tests=(-R '^(Reduction|Sketch|Pieces|Exact|Scanner.Agrees|Study.ManySites|Program.test_input)')
+  ;;
+*) echo "usage: $0 address|thread [CTEST-ARGUMENT...]" >&2 && exit 2 ;;
+esac
+
+build=build-$1
+cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS="-O1 -g1 $flags" >/dev/null
+ASAN_OPTIONS=detect_leaks=0 cmake --build "$build" --parallel "$(nproc)"
+TSAN_OPTIONS=halt_on_error=1 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure "${tests[@]}" "${@:2}"
