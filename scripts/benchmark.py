@@ -4,12 +4,14 @@
 usage: scripts/benchmark.py [--large MB] [--runs N] [PART...]      (default: all parts)
 
 Run scripts/test.sh first. The peers need Debian's libpugixml-dev, xmlstarlet, basex, libsaxonhe-java, isal and time.
-Each figure is the median over whole processes, on a warm cache. Scratch files go to TMPDIR.
+Each time is the median over whole processes, after a first run that finds the peak memory.
+Scratch files go to TMPDIR.
 """
 import argparse
 import json
 import os
 import random
+import re
 import shlex
 import statistics
 import subprocess
@@ -23,6 +25,7 @@ PROGRAM = shlex.quote(str(ROOT / "build/statsreduce"))
 SALES = "--base //order --by country/@name --sum sales/@value"
 WINDOW = "--base //order --key country/@name --time date --window 90d --top 3"
 ONE_CORE = f"taskset -c {min(os.sched_getaffinity(0))}"
+TWO_RANKS = "mpirun -n 2"
 XQUERY = "for $o in //order group by $c := $o/country/@name return ($c, sum($o/sales/@value))"
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1")
 
@@ -44,6 +47,7 @@ class Bench:
         shell(f"{PROGRAM} generate -o orders --records 1000000")
         lines = Path("orders/north.xml").read_text().splitlines(keepends=True)
         self.head, self.rows = "".join(lines[:3]).replace("orders.dtd", "orders/orders.dtd"), "".join(lines[3:-1])
+        shell(f"g++ -O2 {ROOT}/tests/bench/peers.cpp -lexpat -lpugixml -o peers")
         self.orders("small.xml", 0.1)
         self.orders("medium.xml", 100)
         self.orders("large.xml", large)
@@ -54,41 +58,53 @@ class Bench:
             file.writelines([self.head, *[self.rows] * copies, self.rows[:self.rows.find("\n", rest)], "</region>"])
             os.fsync(file.fileno())
 
-    def measure(self, command: str, runs: int = 0) -> tuple[float, float]:
-        """Seconds, and the peak MiB of the largest process."""
-        seconds = []
-        for _ in range(runs or self.runs):
+    def measure(self, command: str, once: bool = False) -> tuple[float, float]:
+        """Seconds, and the peak MiB of the largest process. A slow command is run `once`."""
+        def seconds(words: list[str]) -> float:
             start = time.perf_counter()
-            shell(f"/usr/bin/time -f %M -o peak sh -c {shlex.quote(command)} >/dev/null")
-            seconds.append(time.perf_counter() - start)
-        return statistics.median(seconds), int(Path("peak").read_text()) / 1024
+            subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            return time.perf_counter() - start
+        words = ["bash", "-o", "pipefail", "-c", command] if " | " in command else shlex.split(command)
+        first = seconds(["/usr/bin/time", "-f", "%M", "-o", "peak", *words])
+        runs = 0 if once else self.runs * (5 if first < 0.1 else 1)
+        return statistics.median([seconds(words) for _ in range(runs)] or [first]), int(Path("peak").read_text()) / 1024
 
-    def cell(self, command: str, runs: int = 0) -> str:
-        return "{:.3g} s, {:.0f} MiB".format(*self.measure(command, runs))
+    def cell(self, command: str, once: bool = False) -> str:
+        return "{:.3g} s, {:.0f} MiB".format(*self.measure(command, once))
 
-    def timed(self, heading: str, commands: dict[str, str], runs: int = 0) -> None:
-        table([heading, "Time, memory"], [[name, self.cell(command, runs)] for name, command in commands.items()])
+    def timed(self, heading: str, commands: dict[str, str], once: bool = False) -> None:
+        table([heading, "Time, memory"], [[name, self.cell(command, once)] for name, command in commands.items()])
 
     def commands(self) -> None:
-        """Every command, from XML on one core and from a stored sketch."""
-        sizes = ["small", "medium", "large"]
-        rows = []
-        for name, options in {"sketch": "-o {}.srk", "query": SALES, "query --exact": SALES, "describe": "",
-                              "stats -k 4 -p 3": "", "validate": "", "validate --exact": "", "report": "-o a.html",
-                              "sample": "-o a.out", "compare": "{}.srk", "stream --ratio 0.05": WINDOW}.items():
-            line = f"{ONE_CORE} {PROGRAM} {name} {{}}.xml {options}"
-            stored = line.replace("{}.xml", "{}.srk").replace("{}", "large")
-            needs_xml = "exact" in name or name.startswith(("stream", "sketch"))
-            rows.append([f"`{name}`", *[self.cell(line.replace("{}", size), 1 if size == "large" else 0)
-                                        for size in sizes], "" if needs_xml else self.cell(stored)])
-        library = f"{ONE_CORE} {ROOT}/build/tests/library_example {{}}.xml orders/south.xml"
-        rows.append(["library example (and 10 MB more)", *[self.cell(library.format(size), 1) for size in sizes], ""])
-        rows.append(["`wc -l`", *[self.cell(f"wc -l {size}.xml") for size in sizes], ""])
-        table(["Command", "100 kB", "100 MB", f"{self.large} MB", "its sketch"], rows)
+        """Every command and the library: alone and under mpirun, on plain and compressed XML, and on a sketch."""
+        sizes = {"small": "100 kB", "medium": "100 MB", "large": f"{self.large} MB"}
+        lines = {f"`{name}`": f"{PROGRAM} {name} SOURCE {options}" for name, options in {
+            "sketch": "-o SIZE.srk", "query": SALES, "query --exact": SALES, "describe": "", "stats -k 4 -p 3": "",
+            "validate": "", "validate --exact": "", "report": "-o a.html", "sample": "-o a.out", "compare": "SIZE.srk",
+            "stream --ratio 0.05": WINDOW}.items()}
+        lines["library"] = f"{ROOT}/build/tests/library_example SOURCE tiny.xml"
+        self.orders("tiny.xml", 0.001)
+        for size in sizes:
+            shell(f"igzip -1 -c {size}.xml >{size}.xml.gz")
+        for launcher, ending in [(ONE_CORE, ""), (ONE_CORE, ".gz"), (TWO_RANKS, ""), (TWO_RANKS, ".gz")]:
+            rows = []
+            for name, line in lines.items():
+                if name == "library" and launcher == TWO_RANKS:
+                    continue
+                rows.append([name])
+                for size in sizes:
+                    shell(f"cat {size}.xml{ending} >/dev/null")
+                    command = f"{launcher} {line}".replace("SOURCE", f"{size}.xml{ending}").replace("SIZE", size)
+                    rows[-1].append(self.cell(command, size == "large" or launcher == TWO_RANKS or ending != ""))
+            table([f"`{launcher}`, .xml{ending}", *sizes.values()], rows)
+        stored = {name: f"{ONE_CORE} {line}".replace("SOURCE", "large.srk").replace("SIZE", "medium")
+                  for name, line in lines.items() if not re.search("exact|stream|sketch|library", name)}
+        self.timed(f"The sketch of {self.large} MB", {**stored, "`wc -l` on the XML": "wc -l large.xml"})
+        self.timed("Without input", {"`generate`, 17 MB": f"{PROGRAM} generate -o more --records 100000",
+                                     "`plan`": f"{PROGRAM} plan {ROOT}/configs/plan-join.yaml"})
 
     def peers(self) -> None:
         """From 100 MB of XML to the sales by country, on one core."""
-        shell(f"g++ -O2 {ROOT}/tests/bench/peers.cpp -lexpat -lpugixml -o peers")
         Path("sales.xq").write_text(XQUERY)
         Path("sales.bxs").write_text(f"SET INTPARSE true\nCREATE DB sales medium.xml\nXQUERY {XQUERY}\nDROP DB sales\n")
         saxon = "java -cp /usr/share/java/Saxon-HE.jar net.sf.saxon.Query -s:medium.xml -q:sales.xq '!method=text'"
@@ -100,18 +116,29 @@ class Bench:
         self.timed("Sales by country", {
             "xmlstarlet and awk": f"{ONE_CORE} {starlet} | awk '{{s[$1] += $2}} END {{for (c in s) print c, s[c]}}'",
             "Saxon-HE": f"{ONE_CORE} {saxon}",
-            "BaseX (import, then query)": f"JAVA_ARGS=-Dorg.basex.path=$PWD/basex/ {ONE_CORE} basex sales.bxs"}, 1)
+            "BaseX (import, then query)": f"env JAVA_ARGS=-Dorg.basex.path=basex/ {ONE_CORE} basex sales.bxs"},
+            once=True)
         self.timed("Validation", {"`validate --exact`": f"{ONE_CORE} {PROGRAM} validate medium.xml --exact",
-                                  "`xmllint --stream --valid`": "xmllint --noout --stream --valid medium.xml"}, 1)
+                                  "`xmllint --stream --valid`": "xmllint --noout --stream --valid medium.xml"})
 
     def parallel(self) -> None:
-        """One file on two CPUs, plain and compressed."""
-        sketch = f"{PROGRAM} sketch -o a.srk"
-        shell("igzip -1 -c large.xml >large.xml.gz")
+        """One plain file on two CPUs."""
+        sketch = f"{PROGRAM} sketch -o a.srk large.xml"
         self.timed(f"Sketching {self.large} MB", {
-            "one thread": f"{sketch} large.xml --threads 1", "two threads": f"{sketch} large.xml --threads 2",
-            "two ranks": f"mpirun -n 2 {sketch} large.xml --threads 1",
-            "gzip, two threads": f"{sketch} large.xml.gz --threads 2", "`igzip -dc` alone": "igzip -dc large.xml.gz"})
+            "one thread": f"{sketch} --threads 1", "two threads": f"{sketch} --threads 2",
+            "two ranks": f"{TWO_RANKS} {sketch} --threads 1"})
+
+    def gzip(self) -> None:
+        """Dense markup and prose, each in one gzip file, on two CPUs."""
+        draw = random.Random(1)
+        words = ["".join(draw.choices("etaoinshrdlu", k=draw.randrange(2, 9))) for _ in range(5000)]
+        pages = "".join(f"<page id='{i}'><text>{' '.join(draw.choices(words, k=60))}</text></page>\n"
+                        for i in range(30000))
+        Path("prose.xml").write_text(f"<r>{pages * (self.large * 10**6 // len(pages))}</r>")
+        for name, file in {"Orders": "large.xml", "Prose": "prose.xml"}.items():
+            shell(f"igzip -1 -c {file} >a.xml.gz")
+            self.timed(f"{name}, {self.large} MB in gzip", {
+                "two threads": f"{PROGRAM} sketch -o a.srk a.xml.gz --threads 2", "`igzip -dc`": "igzip -dc a.xml.gz"})
 
     def tiny(self) -> None:
         """100,000 files of one order each."""
@@ -123,25 +150,41 @@ class Bench:
                                           "`xmllint --noout`": "find tiny -type f | xargs xmllint --noout"})
 
     def shapes(self) -> None:
-        """Shapes that nothing was tuned to, 100 MB each."""
+        """Shapes that are hard for the scanner, or that pass a filter before it, beside Expat."""
         draw = random.Random(1)
 
         def nest(depth: int) -> str:
             name = f"n{draw.randrange(12)}"
             inside = "".join(nest(depth - 1) for _ in range(draw.randrange(3))) if depth else "word"
             return f"<{name}>{inside}</{name}>"
-        makers: dict[str, Callable[[], str]] = {
-            "values in CDATA": lambda: f"<i><t><![CDATA[title {draw.random()}]]></t><n><![CDATA[7]]></n></i>",
-            "500 element names": lambda: "<f{0} unit='u'>{1}</f{0}>".format(draw.randrange(500), draw.randrange(10**6)),
-            "attributes in any order": lambda: "<a " + " ".join(f"{n}='1'" for n in draw.sample("bcdefgh", 5)) + "/>",
-            "endless paths": lambda: nest(9)}
+
+        def prose() -> str:
+            return "<p>" + "".join("some words " * draw.randrange(9) + "<{0}>a term</{0}>".format(draw.choice("biu"))
+                                   for _ in range(draw.randrange(9))) + "</p>"
+
+        def book() -> str:
+            return f"<b n='{draw.randrange(10**6)}'><by>Zo&e; Author {draw.randrange(9999)}</by><y>2001</y></b>"
+        entity = "<!DOCTYPE r [<!ENTITY e '&#235;'>]>"
+        makers: dict[str, tuple[Callable[[], str], str, str]] = {
+            "Mixed content": (prose, "", "utf-8"),
+            "Every value in CDATA": (
+                lambda: f"<i><t><![CDATA[title {draw.random()}]]></t><n><![CDATA[7]]></n></i>", "", "utf-8"),
+            "UTF-16": (lambda: book().replace("&e;", "ë"), "", "utf-16"),
+            "A DTD's entity in each record": (book, entity, "utf-8"),
+            "Five attributes in random order": (
+                lambda: "<a " + " ".join(f"{n}='1'" for n in draw.sample("bcdefgh", 5)) + "/>", "", "utf-8"),
+            "500 element names in random order": (
+                lambda: "<f{0} unit='u'>{1}</f{0}>".format(draw.randrange(500), draw.randrange(10**6)), "", "utf-8"),
+            "Random nesting, a new path at most tags": (lambda: nest(9), "", "utf-8")}
         rows = []
-        for name, make in makers.items():
+        for name, (make, prolog, encoding) in makers.items():
             block = "\n".join(make() for _ in range(50000))
-            Path("shape.xml").write_text(f"<r>{block * (10**8 // len(block) + 1)}</r>")
-            seconds = self.measure(f"{ONE_CORE} {PROGRAM} sketch shape.xml -o a.srk", 1)[0]
-            rows.append([name, f"{Path('shape.xml').stat().st_size / 1e6 / seconds:.0f}"])
-        table(["Shape", "MB/s"], rows)
+            copies = 1 if "nesting" in name else self.large * 10**6 // 4 // len(block.encode(encoding)) + 1
+            megabytes = Path("shape.xml").write_bytes(f"{prolog}<r>{block * copies}</r>".encode(encoding)) / 1e6
+            rates = [megabytes / self.measure(f"{ONE_CORE} {command} shape.xml", once=True)[0]
+                     for command in [f"{PROGRAM} sketch -o a.srk", "./peers expat"]]
+            rows.append([name, *[f"{number:.0f}" for number in [megabytes, *rates]]])
+        table(["Shape", "MB", "`sketch`, MB/s", "Expat, MB/s"], rows)
 
     def memory(self) -> None:
         """Streams of 1, 10 and 20 GB, whose counts must be exact."""
@@ -150,7 +193,7 @@ class Bench:
         for gigabytes in [1, 10, 20]:
             copies = gigabytes * 10**9 // len(self.rows)
             feed = f"(echo '<r>'; for i in $(seq {copies}); do cat rows; done; echo '</r>')"
-            cell = self.cell(f"{feed} | {PROGRAM} query - --base //order --format json >count.json", 1)
+            cell = self.cell(f"{feed} | {PROGRAM} query - --base //order --format json >count.json", once=True)
             count = json.loads(Path("count.json").read_text())["rows"][0]["values"]["count"]
             rows.append([f"{gigabytes} GB", cell, str(count["low"] == count["high"] == copies * self.rows.count("\n"))])
         table(["Stream", "Time, memory", "Exact count"], rows)
@@ -163,7 +206,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["commands", "peers", "parallel", "tiny", "shapes", "memory", "ranks"]
+    parts = ["commands", "peers", "parallel", "gzip", "tiny", "shapes", "memory", "ranks"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
     parser.add_argument("--large", type=int, default=2000)

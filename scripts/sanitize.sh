@@ -9,13 +9,12 @@ source scripts/packages.sh
 case ${1:-} in
 address)
   flags='-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
-  # Open MPI keeps memory to the end, so only the unit tests look for leaks.
   tests=()
   ;;
 thread)
   flags=-fsanitize=thread
   # Open MPI is not built for it, so ranks are threads here, and of the program's tests only those of input run.
-  tests=(-R '^(Reduction|Sketch|Pieces|Exact|Scanner.Agrees|Study.ManySites|Program.test_input)')
+  tests=(-R '^(Reduction|Composition|Checkpoint|Sketch|Evaluator|Study.ManySites|Program.test_input)')
   ;;
 *) echo "usage: $0 address|thread [CTEST-ARGUMENT...]" >&2 && exit 2 ;;
 esac

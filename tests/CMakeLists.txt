@@ -48,6 +48,7 @@ file(GLOB program_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(file ${program_tests})
   get_filename_component(name "${file}" NAME_WE)
   add_test(NAME Program.${name} COMMAND "${PYTEST}" -q -rs -p no:cacheprovider "${file}")
+  # Open MPI keeps memory to its end, so only the other tests look for leaks.
   set_tests_properties(Program.${name} PROPERTIES TIMEOUT 900
                        ENVIRONMENT "STATSREDUCE_BUILD=${PROJECT_BINARY_DIR};ASAN_OPTIONS=detect_leaks=0")
 endforeach()
