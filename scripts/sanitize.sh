@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds with sanitizers and runs the tests. Run scripts/test.sh first, which installs what they need.
+# Builds with sanitizers and runs the tests. Needs clang-16 and libclang-rt-16-dev, and what scripts/test.sh installs.
 #   usage: scripts/sanitize.sh address|thread [CTEST-ARGUMENT...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -20,6 +20,7 @@ thread)
 esac
 
 build=build-$1
-cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS="-O1 -g1 $flags" >/dev/null
+cmake -S . -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=clang++-16 -DCMAKE_BUILD_TYPE=Sanitize \
+  -DCMAKE_CXX_FLAGS="-O1 -g1 $flags" >/dev/null
 ASAN_OPTIONS=detect_leaks=0 cmake --build "$build" --parallel "$(nproc)"
 TSAN_OPTIONS=halt_on_error=1 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure "${tests[@]}" "${@:2}"

@@ -8,9 +8,18 @@ std::size_t after(std::string_view text, std::string_view terminator, std::size_
   return found == kNowhere ? kNowhere : found + terminator.size();
 }
 
+/// Most tags follow the last so closely that a call of the library would take longer than the search.
+std::size_t find_near(std::string_view text, char wanted, std::size_t from) {
+  for (const std::size_t near = std::min(text.size(), from + 8); from < near; ++from) {
+    if (text[from] == wanted) return from;
+  }
+  return text.find(wanted, from);
+}
+
 std::size_t tag_end(std::string_view text, std::size_t at) {
   for (; at < text.size(); ++at) {
     const char c = text[at];
+    if (c > '>') continue;  // as most of a tag is
     if (c == '>') return at + 1;
     if ((c == '"' || c == '\'') && (at = text.find(c, at + 1)) == kNowhere) break;
   }
@@ -50,7 +59,7 @@ std::string_view Markup::name() const {
 }
 
 Markup next_markup(std::string_view text, std::size_t from) {
-  const std::size_t begin = std::min(text.find('<', from), text.size());
+  const std::size_t begin = std::min(find_near(text, '<', from), text.size());
   const std::string_view rest = text.substr(begin);
   Markup::Kind kind = Markup::none;
   std::size_t end = kNowhere;

@@ -25,9 +25,17 @@ void Normaliser::start_document(std::shared_ptr<const Dtd> dtd, std::string_view
   in_content_.clear();
   in_attributes_.clear();
   changing_rules_.clear();
+  first_letters_ = {};
   for (const auto& [name, element] : dtd_->grammar.elements) {
     for (const AttributeRule& rule : element.attributes) {
-      if (rule.presence >= AttributeRule::defaulted || rule.type != "CDATA") changing_rules_[name].push_back(rule);
+      Rule changing{rule.name, rule.type != "CDATA", ""};
+      if (rule.presence >= AttributeRule::defaulted) {
+        append_escaped(changing.by_default = " " + rule.name + "=\"", rule.value);
+        changing.by_default += '"';
+      }
+      if (!changing.collapses && changing.by_default.empty()) continue;
+      changing_rules_[name].push_back(std::move(changing));
+      first_letters_[static_cast<unsigned char>(name[0])] = true;
     }
   }
 }
@@ -69,17 +77,27 @@ void Normaliser::rewrite_more() {
 std::size_t Normaliser::rewrite(std::string_view text, std::string& out, bool in_entity) {
   std::size_t at = 0;
   const std::int64_t outer_depth = depth_;
-  for (Markup markup; active_ && (markup = next_markup(text, at)); at = markup.end) {
-    rewrite_text(text.substr(at, markup.begin - at), out, in_entity);
-    if (markup.is_tag()) {
-      rewrite_tag(markup, out);
-      if (markup.kind != Markup::empty_tag) depth_ += markup.kind == Markup::start_tag ? 1 : -1;
-      if (in_entity && depth_ < outer_depth) break;
-      active_ = depth_ > 0;
-    } else {
-      out += markup.bytes;
+  // Most of a document needs no change, and is copied in long runs.
+  std::size_t copied = 0;
+  std::size_t special = in_entity ? 0 : text.find('&');
+  while (active_) {
+    const Markup markup = next_markup(text, at);
+    if (!markup) break;
+    const std::span<const Rule> rules = markup.opens() ? rules_of(markup) : std::span<const Rule>();
+    if (special < markup.end || !rules.empty() || !renames_.empty()) {
+      out += text.substr(copied, at - copied);
+      rewrite_text(text.substr(at, markup.begin - at), out, in_entity);
+      markup.is_tag() ? rewrite_tag(markup, rules, out) : void(out += markup.bytes);
+      copied = markup.end;
+      if (!in_entity && special < copied) special = text.find('&', copied);
     }
+    if (markup.kind == Markup::start_tag) ++depth_;
+    if (markup.kind == Markup::end_tag) --depth_;
+    if (in_entity && depth_ < outer_depth) break;
+    active_ = depth_ > 0 || !markup.is_tag();
+    at = markup.end;
   }
+  if (copied < at) out += text.substr(copied, at - copied);
   if (!in_entity) return at;
   if (depth_ != outer_depth || text.find('<', at) != kNowhere) {
     throw ReadError(fmt::format("the markup in the entity &{}; is not balanced", expanding_.back()));
@@ -118,26 +136,27 @@ void Normaliser::rewrite_value(std::string_view raw, std::string& out, bool in_e
   }
 }
 
-void Normaliser::rewrite_tag(const Markup& tag, std::string& out) {
-  const std::string_view name = tag.name();
-  const auto found = tag.opens() ? changing_rules_.find(renamed(name)) : changing_rules_.end();
-  if (found == changing_rules_.end() && renames_.empty() && tag.bytes.find('&') == kNowhere) {
-    out += tag.bytes;
-    return;
-  }
-  std::span<const AttributeRule> rules;
-  if (found != changing_rules_.end()) rules = found->second;
+std::span<const Normaliser::Rule> Normaliser::rules_of(const Markup& tag) const {
+  if (renames_.empty() && !first_letters_[static_cast<unsigned char>(tag.bytes[1])]) return {};
+  const auto found = changing_rules_.find(renamed(tag.name()));
+  return found != changing_rules_.end() ? std::span<const Rule>(found->second) : std::span<const Rule>();
+}
+
+void Normaliser::rewrite_tag(const Markup& tag, std::span<const Rule> rules, std::string& out) {
+  const bool has_references = tag.bytes.find('&') != kNowhere;
+  if (rules.empty() && renames_.empty() && !has_references) return void(out += tag.bytes);
   Splicer splicer(tag.bytes, out);
-  if (!renames_.empty()) splicer.replace(name, renamed(name));
-  std::vector<bool> given(rules.size());
-  std::string value;
+  if (!renames_.empty()) splicer.replace(tag.name(), renamed(tag.name()));
+  given_.assign(rules.size(), 0);
+  std::string& value = scratch_;  // a value's entities hold no tags, so nothing below comes back here
   for_each_attribute(tag.bytes, [&](std::string_view attribute, std::string_view raw) {
     if (!renames_.empty()) splicer.replace(attribute, renamed(attribute));
-    const auto rule = std::ranges::find(rules, renamed(attribute), &AttributeRule::name);
-    if (rule != rules.end()) given[static_cast<std::size_t>(rule - rules.begin())] = true;
-    const bool collapses = rule != rules.end() && rule->type != "CDATA" && raw.find('<') == kNowhere &&
-                           std::ranges::any_of(raw, [](char c) { return is_space(c) || c == '&'; });
-    if (!collapses && raw.find('&') == kNowhere) return;
+    const auto rule = std::ranges::find(rules, renamed(attribute), &Rule::name);
+    if (rule != rules.end()) given_[static_cast<std::size_t>(rule - rules.begin())] = 1;
+    const bool collapses = rule != rules.end() && rule->collapses &&
+                           std::ranges::any_of(raw, [](char c) { return is_space(c) || c == '&'; }) &&
+                           raw.find('<') == kNowhere;
+    if (!collapses && (!has_references || raw.find('&') == kNowhere)) return;
     value.clear();
     rewrite_value(raw, value, false);
     std::size_t lost_lines = 0;
@@ -153,10 +172,7 @@ void Normaliser::rewrite_tag(const Markup& tag, std::string& out) {
   });
   value.clear();
   for (std::size_t i = 0; i < rules.size(); ++i) {
-    if (given[i] || rules[i].presence < AttributeRule::defaulted) continue;
-    value.append(" ").append(rules[i].name).append("=\"");
-    append_escaped(value, rules[i].value);
-    value += '"';
+    if (given_[i] == 0) value += rules[i].by_default;
   }
   if ((bytes_added_ += value.size()) > kFreeExpansion + kMostAmplification * bytes_read_) {
     throw ReadError("attribute defaults expand to over 100 times the document's size; refused as an expansion bomb");

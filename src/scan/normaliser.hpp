@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <string>
@@ -26,11 +27,19 @@ class Normaliser final : public Source {
   std::size_t read(std::span<char> out) override;
 
  private:
+  /// An attribute that the DTD changes.
+  struct Rule {
+    std::string name;
+    bool collapses = false;
+    std::string by_default;  ///< What a tag without it gets, as XML.
+  };
+
+  [[nodiscard]] std::span<const Rule> rules_of(const Markup& tag) const;
   void rewrite_more();
   /// Rewrites the complete markup of `text` and the text before it. Returns how much that was.
   std::size_t rewrite(std::string_view text, std::string& out, bool in_entity);
   void rewrite_text(std::string_view text, std::string& out, bool in_entity);
-  void rewrite_tag(const Markup& tag, std::string& out);
+  void rewrite_tag(const Markup& tag, std::span<const Rule> rules, std::string& out);
   void rewrite_value(std::string_view raw, std::string& out, bool in_entity);
   /// Appends the expansion of the reference at the start of `text`, and returns the reference's length.
   std::size_t expand(std::string_view text, std::string& out, bool in_attribute);
@@ -39,10 +48,12 @@ class Normaliser final : public Source {
   Lookahead input_;
   const Renames& renames_;
   std::shared_ptr<const Dtd> dtd_;
-  TextMap<std::vector<AttributeRule>> changing_rules_;  ///< By element.
-  TextMap<std::string> in_content_, in_attributes_;     ///< Entities as they were expanded.
+  TextMap<std::vector<Rule>> changing_rules_;        ///< By element.
+  std::array<bool, 256> first_letters_{};            ///< Of those elements.
+  TextMap<std::string> in_content_, in_attributes_;  ///< Entities as they were expanded.
   std::vector<std::string_view> expanding_;
-  std::string output_;
+  std::vector<std::uint8_t> given_;
+  std::string scratch_, output_;
   std::string_view rest_;
   std::exception_ptr error_;
   std::int64_t depth_ = 0;
