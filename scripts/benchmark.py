@@ -8,6 +8,7 @@ Each time is the median over whole processes, after a first run that finds the p
 Scratch files go to TMPDIR.
 """
 import argparse
+import itertools
 import json
 import os
 import random
@@ -164,8 +165,15 @@ class Bench:
 
         def book() -> str:
             return f"<b n='{draw.randrange(10**6)}'><by>Zo&e; Author {draw.randrange(9999)}</by><y>2001</y></b>"
+        ticks = itertools.count()
+
+        def event() -> str:
+            tick = next(ticks)
+            when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1.7e9 + tick))
+            return f"<e id='{tick}' at='{when}' level='{draw.choice('IWE')}'>request served</e>"
         entity = "<!DOCTYPE r [<!ENTITY e '&#235;'>]>"
         makers: dict[str, tuple[Callable[[], str], str, str]] = {
+            "A log of one day": (event, "", "utf-8"),
             "Mixed content": (prose, "", "utf-8"),
             "Every value in CDATA": (
                 lambda: f"<i><t><![CDATA[title {draw.random()}]]></t><n><![CDATA[7]]></n></i>", "", "utf-8"),

@@ -28,7 +28,6 @@ class ValueEnds {
       const std::uint8_t* const bytes = text + from + 64 * word;
       const std::uint64_t tags = find_bytes(bytes, kDelimiters[0]);
       const std::uint64_t quotes = find_bytes(bytes, kDelimiters[1]);
-
       words_[word] = tags;
       words_[kWords + word] = tags | quotes;
     }

@@ -143,7 +143,6 @@ class Walk {
   }
 
   const std::uint8_t* bytes_;
-
   ValueEnds ends_;
   Tokenizer& tokenizer_;
 };

@@ -15,12 +15,6 @@ bool is_number(const Reading& reading) {
   return reading.kind == ValueKind::number || reading.kind == ValueKind::comma_number;
 }
 
-void note_date_range(FieldCounter& counter) {
-  if (counter.stats.first_date.empty()) return;
-  counter.first_day = day_of(counter.stats.first_date.data());
-  counter.last_day = day_of(counter.stats.last_date.data());
-}
-
 /// Moves the spellings' counts to their values.
 void clear_spellings(FieldCounter& counter) {
   for (const SpellingTable::Slot& slot : counter.table.slots()) {
@@ -52,6 +46,12 @@ void FieldCounter::weigh(const Reading& reading, const KnownValue* value, std::v
   if (value == nullptr) return;
   if (value->feature != nullptr) add_weight(*value->feature, 1, weighted);
   if (value->month != nullptr) add_weight(*value->month, 1, weighted);
+}
+
+void FieldCounter::widen_dates(std::string_view one) {
+  stats.widen_dates(one);
+  first_day = std::min(first_day, day_of(one.data()));
+  last_day = std::max(last_day, day_of(one.data()));
 }
 
 Rate FieldCounter::rate(const Reading& reading, const KnownValue* value) const {
@@ -137,8 +137,7 @@ FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view r
   KnownValue* value = counter.few ? know(counter, text, reading) : nullptr;
   if (!counter.few && reading.kind == ValueKind::date && !counter.stats.months.many) {
     value = know(counter, month_of(text), reading);
-    counter.stats.widen_dates(text);
-    note_date_range(counter);
+    counter.widen_dates(text);
     spelling = {};
     std::memcpy(&spelling.head, text.data(), sizeof spelling.head);
   }
@@ -156,8 +155,7 @@ FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view r
 }
 
 void FieldCounters::see_date(FieldCounter& counter, std::string_view raw) {
-  counter.stats.widen_dates(trim(decode(raw, counter.quoting, scratch_)));
-  note_date_range(counter);
+  counter.widen_dates(trim(decode(raw, counter.quoting, scratch_)));
 }
 
 /// Null if this value is one too many.

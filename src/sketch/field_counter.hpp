@@ -42,7 +42,7 @@ struct alignas(64) FieldCounter {
   /// By the top byte of a number's digits: a bound on its rate, which like a slot's may be out of date.
   std::unique_ptr<std::array<Rate, 256>> digit_rates;
   FieldStats stats;
-  std::uint64_t first_day = UINT64_MAX, last_day = 0;  ///< Of `stats`, as `day_of` gives them.
+  std::uint64_t first_day = UINT64_MAX, last_day = 0;  ///< Of dates in `stats`, as `day_of` gives them.
   Feature* numeric = nullptr;
 
   std::vector<KnownValue> known;
@@ -72,6 +72,8 @@ struct alignas(64) FieldCounter {
   /// Adds the weights of one value to its features, and lists those that had none.
   void weigh(const Reading& reading, const KnownValue* value, std::vector<Feature*>& weighted) const;
   [[nodiscard]] Rate rate(const Reading& reading, const KnownValue* value) const;
+  /// With one that is decoded and trimmed.
+  void widen_dates(std::string_view one);
   void update_numeric_rate() { numeric_rate = static_cast<float>(numeric->rate() * kCertain * 1.001); }  // floats round
 };
 

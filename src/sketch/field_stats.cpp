@@ -46,7 +46,7 @@ void FieldStats::add(std::string_view value, const Reading& reading, std::uint64
 
 void FieldStats::widen_dates(std::string_view date) {
   if (date.empty()) return;
-  date = leading_bytes(date, kLongestFewValue);
+  if (date.size() > kLongestFewValue) date = leading_bytes(date, kLongestFewValue);
   if (first_date.empty() || date < first_date) first_date = date;
   if (date > last_date) last_date = date;
 }

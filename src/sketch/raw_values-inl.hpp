@@ -145,6 +145,19 @@ constexpr auto kCeilings = [] {
   return ceilings;
 }();
 
+/// Whether a value is short, and as it would be decoded and trimmed.
+HWY_INLINE bool is_plain(std::string_view raw) {
+  if (raw.empty() || raw.size() > 32 || raw.front() == ' ' || raw.back() == ' ') return false;
+  const hn::CappedTag<std::int8_t, 32> d;
+  std::uint64_t special = 0;
+  for (std::size_t i = 0; i < 32; i += hn::Lanes(d)) {
+    const auto bytes = hn::LoadU(d, reinterpret_cast<const std::int8_t*>(raw.data()) + i);
+    const auto markup = hn::Or(hn::Eq(bytes, hn::Set(d, '&')), hn::Eq(bytes, hn::Set(d, '<')));
+    special |= bits_of(d, hn::Or(markup, hn::Lt(bytes, hn::Set(d, ' ')))) << i;
+  }
+  return static_cast<std::size_t>(std::countr_zero(special)) >= raw.size();
+}
+
 /// Whether a trimmed value is text, by its start: `Nile`, `&lt;p`, `3fa9` or `10/22/2001`.
 HWY_INLINE bool is_surely_text(std::string_view value, bool in_cdata) {
   const auto digits = static_cast<std::size_t>(std::countr_zero(non_digits(value.data())));

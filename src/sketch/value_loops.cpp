@@ -30,6 +30,10 @@ HWY_INLINE Rate try_spelling(FieldCounter& counter, Spelling spelling, const Use
 HWY_INLINE Spelling month_spelling(const char* value) { return {word_at(value), 0}; }
 HWY_INLINE bool has_day(const char* value) { return is_digit(value[8]) && is_digit(value[9]); }
 
+HWY_INLINE SpellingTable::Slot* find_month(FieldCounter& counter, const char* value) {
+  return has_day(value) ? counter.table.find(month_spelling(value)) : nullptr;
+}
+
 template <class Use>
 HWY_INLINE Rate try_digits(FieldCounter& counter, std::string_view value, std::string_view raw, const Use& use) {
   if (HWY_UNLIKELY(static_cast<unsigned char>(*value.data() - '1') >= 9)) return kUnplaced;
@@ -58,7 +62,7 @@ HWY_INLINE Rate try_each(FieldCounters& counters, FieldCounter& counter, std::st
     counter.expect = FieldCounter::text;
     return use.text(counter, raw);
   }
-  if (auto* month = has_day(value.data()) ? counter.table.find(month_spelling(value.data())) : nullptr) {
+  if (SpellingTable::Slot* month = find_month(counter, value.data())) {
     counter.expect = FieldCounter::date;
     if (!use.is_between_days(counter, value.data())) counters.see_date(counter, raw);
     return use.date(counter, *month, raw);
@@ -118,10 +122,15 @@ struct Count {
 
   /// A number that lies between two that were counted cannot change the range, so it needs no conversion.
   static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view raw) {
-    if (HWY_UNLIKELY(digits <= counter.least_digits))
-      return counter.least_digits = digits, counter.greatest_digits = std::max(counter.greatest_digits, digits),
-             kUnplaced;
-    if (HWY_UNLIKELY(digits >= counter.greatest_digits)) return counter.greatest_digits = digits, kUnplaced;
+    if (HWY_UNLIKELY(digits <= counter.least_digits)) {
+      counter.least_digits = digits;
+      counter.greatest_digits = std::max(counter.greatest_digits, digits);
+      return kUnplaced;
+    }
+    if (HWY_UNLIKELY(digits >= counter.greatest_digits)) {
+      counter.greatest_digits = digits;
+      return kUnplaced;
+    }
     ++counter.stats.numbers.count;
     note_length(counter, raw);
     return placed((*counter.digit_rates)[digits >> 56]);
@@ -225,9 +234,19 @@ HWY_INLINE Rate count_expected(FieldCounter* counter, std::string_view raw) {
   }
 }
 
+/// Ids and times often rise through a whole file, so that each one widens its field's range.
 HWY_NOINLINE Rate count_unexpected(FieldCounters& counters, const Token& token, std::string_view raw) {
-  FieldCounter& counter = *token.step->counter;
-  const Rate rate = counter.expect == FieldCounter::number ? try_number(counter, raw, raw, Count()) : kUnplaced;
+  FieldCounter* counter = token.step->counter;
+  if (counter->expect == FieldCounter::by_key && counter->named_by_last_key() != nullptr)
+    counter = counter->named_by_last_key();
+  Rate rate = kUnplaced;
+  if (counter->expect == FieldCounter::number) rate = try_number(*counter, raw, raw, Count());
+  if (counter->expect == FieldCounter::date && is_plain(raw)) {
+    if (SpellingTable::Slot* month = find_month(*counter, raw.data())) {
+      counter->widen_dates(raw);
+      rate = Count::date(*counter, *month, raw);
+    }
+  }
   return rate != kUnplaced ? rate : classify(counters, token, raw, Count());
 }
 
