@@ -8,9 +8,11 @@ namespace {
 
 constexpr std::uint64_t kThinSupport = 5;
 
-std::vector<std::string_view> key_parts(std::string_view key) {
+/// Always one for each dimension, even if a damaged sketch puts a zero byte in a value.
+std::vector<std::string_view> key_parts(std::string_view key, std::size_t dimensions) {
   std::vector<std::string_view> parts;
-  for (; !key.empty(); key.remove_prefix(parts.back().size() + 1)) parts.push_back(key.substr(0, key.find('\0')));
+  for (; parts.size() < dimensions; key.remove_prefix(parts.back().size() + 1))
+    parts.push_back(key.substr(0, key.find('\0')));
   return parts;
 }
 
@@ -74,7 +76,8 @@ class Tabulator {
       wholes_.push_back(Estimator::total_of(groups_.totals[i], setting(i, {}, of_count({})).leverage));
     answer_.missing.resize(plan_.measures.size());
     add_known_groups();
-    for (auto& [key, group] : groups_.by_key) answer_.rows.push_back(row_of(key_parts(key), group));
+    for (auto& [key, group] : groups_.by_key)
+      answer_.rows.push_back(row_of(key_parts(key, plan_.dimensions.size()), group));
     bound_unseen_groups();
     answer_.exact = !answer_.unseen && std::ranges::all_of(answer_.rows, [](const Row& row) {
       return std::ranges::all_of(row.values, is_exact);
