@@ -39,12 +39,10 @@ std::atomic<std::uint64_t>& checkpoint_requests() {
 Checkpoint::Checkpoint(std::string folder, const SiteReading& reading, const Site& site, const SiteRoster& roster,
                        std::uint64_t circumstances)
     : folder_(std::move(folder)) {
-  const SketchOptions& options = reading.sketch;
   const std::string& dtd = reading.scan.read.dtd;
   const std::string job =
-      portable(std::string(STATSREDUCE_VERSION), options.size, options.seed, options.nodes, options.depth,
-               options.record, options.drop, reading.scan.read.strict, dtd.empty() ? "" : read_file(dtd), site.renames,
-               reading.site, reading.may_be_included, circumstances);
+      portable(std::string(STATSREDUCE_VERSION), StoredOptions{reading.sketch}, reading.scan.read.strict,
+               dtd.empty() ? "" : read_file(dtd), site.renames, reading.site, reading.may_be_included, circumstances);
   prefix_ = fmt::format("{:016x}-", hash_text(job));
   for (const ListedInput& listed : roster.inputs) {
     if (listed.input.regular) stamps_[listed.input.canonical] = combine(listed.input.bytes, listed.input.changed);

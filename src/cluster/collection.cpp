@@ -38,10 +38,10 @@ Gathering::Gathering(const Collection& collection, Transport& transport) : trans
   });
   SketchOptions& options = job.reading.sketch;
   if (transport.size() > 1) {
-    const std::string chosen =
-        to_wire(stored_paths_, options.size, options.seed, options.nodes, options.depth, options.record, options.drop);
-    from_wire(transport.all_gather(transport.rank() == 0 ? chosen : "").front(), stored_paths_, options.size,
-              options.seed, options.nodes, options.depth, options.record, options.drop);
+    StoredOptions chosen{options};
+    from_wire(transport.all_gather(transport.rank() == 0 ? to_wire(stored_paths_, chosen) : "").front(), stored_paths_,
+              chosen);
+    options = chosen;
   }
   job.reading.rule.record = options.record;
   job.reading.scan.read = collection.read;
@@ -70,7 +70,7 @@ void Gathering::load_stored(const Collection& collection) {
       fail(error.fault(), "{}: {}", path, error.what());
     }
   }
-  SketchOptions& options = job.reading.sketch = stored_ ? stored_->options : SketchOptions{};
+  SketchOptions& options = job.reading.sketch = stored_ ? stored_->options : StoredOptions{};
   collection.choose_options(options);
   std::ignore = DropRule(options.drop, options.size);
   // Joining an empty sketch checks the options, and shrinks to the smaller size, before any XML is read.

@@ -32,7 +32,7 @@ void hang_from_leaf(PathNode& tree, const Leaf& leaf, PathNode&& documents) {
 }  // namespace
 
 SketchData::SketchData(const SketchOptions& chosen)
-    : options(chosen), records(chosen.size), nodes{chosen.nodes, chosen.depth, {}, {}} {
+    : options{chosen}, records(chosen.size), nodes{chosen.nodes, chosen.depth, {}, {}} {
   if (chosen.depth > 4) fail(Fault::usage, "-k can be at most 4");
   std::ranges::sort(options.drop);
 }

@@ -50,9 +50,17 @@ struct Leaf {
   }
 };
 
+/// The public options have no `serialize` of their own.
+struct StoredOptions : SketchOptions {
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& size& seed& nodes& depth& record& drop;
+  }
+};
+
 /// All that is known of a collection after one pass.
 struct SketchData {
-  SketchOptions options;
+  StoredOptions options;
   std::map<std::uint64_t, Shard> shards;  ///< By identity.
   std::map<std::uint64_t, Leaf> leaves;   ///< By the input that they name.
   std::map<std::uint64_t, Grammar> grammars;
@@ -92,8 +100,7 @@ struct SketchData {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& options.size& options.seed& options.nodes& options.depth& options.record& options.drop;
-    archive& shards& leaves& grammars& flaws& passed_over& left_out& largest_unit& most_elements;
+    archive& options& shards& leaves& grammars& flaws& passed_over& left_out& largest_unit& most_elements;
     archive& summary& unplaced& nodes& records;
     if constexpr (Archive::is_loading::value) check_references();
   }
