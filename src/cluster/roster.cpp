@@ -92,8 +92,10 @@ std::vector<ListedInput> list_own(const Site& site, const ShardName& name, const
   } else if (rank != 0) {
     return {};
   }
+  std::vector<Input> inputs = list_inputs(pattern);
   std::vector<ListedInput> listed;
-  for (Input& input : list_inputs(pattern)) {
+  listed.reserve(inputs.size());
+  for (Input& input : inputs) {
     if (!input.regular && readers.empty()) {
       if (leader != 0) fail(Fault::usage, "{}: only the root site can read a pipe", pattern);
       readers = {0};
@@ -141,8 +143,10 @@ void list_shards(const Topology& topology, Roster& roster, Transport& transport)
       }
     }
     for (Listing& listing : listings) {
-      for (auto& [where, inputs] : listing)
-        std::ranges::move(inputs, std::back_inserter(roster.sites[where.first].inputs));
+      for (auto& [where, inputs] : listing) {
+        std::vector<ListedInput>& all = roster.sites[where.first].inputs;
+        all.insert(all.end(), std::make_move_iterator(inputs.begin()), std::make_move_iterator(inputs.end()));
+      }
     }
     for (std::size_t name = 0; name < topology.sites.front().shards.size(); ++name) {
       if (!matched.contains({0, name}))
@@ -153,6 +157,7 @@ void list_shards(const Topology& topology, Roster& roster, Transport& transport)
 
 /// Each spare rank joins the site that has the most to read for each of its ranks.
 void add_spare_ranks(const Topology& topology, Roster& roster) {
+  if (roster.ranks.size() == 1) return;
   std::vector<int> teams_of(roster.ranks.size(), -1);  // -1 for a spare rank
   std::vector<double> cost;
   for (const SiteRoster& site : roster.sites) {

@@ -152,7 +152,14 @@ class SiteScan {
     std::atomic<std::size_t> next = 0;
     in_parallel(count, [&](std::size_t thread) {
       try {
-        for (std::size_t i = next++; i < pieces.size(); i = next++) workers[thread].read(pieces[i]);
+        for (std::size_t taken = 1, first = next++; first < pieces.size(); first = next.fetch_add(taken)) {
+          for (const Piece& piece : std::span(pieces).subspan(first, std::min(taken, pieces.size() - first)))
+            workers[thread].read(piece);
+          // The costliest come first. Tiny ones are taken many at a time, so that threads do not fight over the
+          // counter.
+          const Input& last = *pieces[first].input;
+          taken = last.regular && last.bytes < 4096 && pieces.size() > 1024 * count ? 32 : 1;
+        }
         workers[thread].finish();
       } catch (const Cancelled&) {
         return;  // the thread that failed says why

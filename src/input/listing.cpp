@@ -65,13 +65,20 @@ class Lister {
     if (!folders_.insert(canonical).second) return;  // a link back to a folder that we have seen
     const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
     const auto inside = [](const std::string& above, std::string_view name) {
-      return fmt::format("{}{}{}", above, above.ends_with('/') ? "" : "/", name);
+      std::string path;
+      path.reserve(above.size() + 1 + name.size());
+      path.append(above).append(above.ends_with('/') ? "" : "/").append(name);
+      return path;
     };
-    while (const dirent* entry = entries ? (errno = 0, readdir(entries.get())) : nullptr) {
-      const std::string_view name = entry->d_name;
+    std::vector<std::pair<std::string, unsigned char>> names;
+    while (const dirent* entry = entries ? (errno = 0, readdir(entries.get())) : nullptr)
+      names.emplace_back(entry->d_name, entry->d_type);
+    if (errno != 0) fail(Fault::input, "{}: cannot list: {}", folder, last_system_error());
+    std::ranges::sort(names);
+    for (const auto& [name, listed_type] : names) {
       Input input{.path = inside(folder, name), .canonical = inside(canonical, name), .in_folder = true};
-      fs::file_type type = entry->d_type == DT_REG ? fs::file_type::regular : fs::file_type::directory;
-      if (entry->d_type != DT_REG && entry->d_type != DT_DIR) {
+      fs::file_type type = listed_type == DT_REG ? fs::file_type::regular : fs::file_type::directory;
+      if (listed_type != DT_REG && listed_type != DT_DIR) {
         type = fs::status(input.path).type();
         if (type != fs::file_type::not_found) input.canonical = fs::canonical(input.path);
       }
@@ -79,7 +86,6 @@ class Lister {
       if (type == fs::file_type::regular || (type == fs::file_type::not_found && !name.starts_with('.')))
         inputs.push_back(std::move(input));
     }
-    if (errno != 0) fail(Fault::input, "{}: cannot list: {}", folder, last_system_error());
   }
 
   std::set<std::string> folders_;
@@ -113,7 +119,7 @@ std::vector<Input> list_inputs(const std::string& name) {
   } catch (const fs::filesystem_error& error) {
     fail(Fault::input, "{}: cannot list: {}", error.path1().native(), error.code().message());
   }
-  std::ranges::sort(lister.inputs, {}, &Input::path);
+  if (!std::ranges::is_sorted(lister.inputs, {}, &Input::path)) std::ranges::sort(lister.inputs, {}, &Input::path);
   lister.describe_all();
   return std::move(lister.inputs);
 }

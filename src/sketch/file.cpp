@@ -18,6 +18,7 @@ constexpr std::string_view kMagic = "\x89SRK\r\n\x1A\n";
 constexpr char kVersion = 1;
 constexpr std::size_t kChecksumBytes = 8;
 constexpr std::size_t kFrameBytes = 2 << 20;
+constexpr std::size_t kWorthAThread = 64 << 10;
 /// Twice as fast as level -1, for half again the size. Even so it is a twentieth of a scan of 2 GB.
 constexpr int kCompressionLevel = -16;
 
@@ -68,18 +69,25 @@ void write_sketch(const SketchData& sketch, OutputFile& file, unsigned threads) 
     file.write(bytes);
   };
   write(std::string(kMagic) + kVersion);
+  // Other threads compress the last frames while this one makes the next.
+  std::deque<std::future<std::string>> frames;
+  const auto write_frames = [&](std::size_t running) {
+    for (; frames.size() > running; frames.pop_front()) write(frames.front().get());
+  };
   PortableWriter writer([&](std::string_view bytes) {
-    std::deque<std::future<std::string>> frames;
-    const auto launch = threads > 1 && bytes.size() > kFrameBytes ? std::launch::async : std::launch::deferred;
-    for (std::size_t at = 0; at < bytes.size() || !frames.empty(); frames.pop_front()) {
-      for (; at < bytes.size() && frames.size() < threads; at += kFrameBytes) {
-        frames.push_back(std::async(launch, compress_frame, bytes.substr(at, kFrameBytes)));
+    for (std::size_t at = 0; at < bytes.size(); at += kFrameBytes) {
+      const std::string_view part = bytes.substr(at, kFrameBytes);
+      if (threads > 1 && (part.size() >= kWorthAThread || !frames.empty())) {
+        frames.push_back(std::async(std::launch::async, compress_frame, std::string(part)));
+        write_frames(threads);
+      } else {
+        write(compress_frame(part));
       }
-      write(frames.front().get());
     }
   });
   writer& sketch;
   writer.finish();
+  write_frames(0);
   file.write(bytes_of(XXH3_64bits_digest(&checksum)));
   file.commit();
 }

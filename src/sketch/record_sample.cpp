@@ -1,5 +1,6 @@
 #include "sketch/record_sample.hpp"
 
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cstring>
 #include <tuple>
 #include <unordered_set>
@@ -110,7 +111,8 @@ void RecordSample::sort_units() {
   std::vector<std::tuple<std::uint64_t, std::uint64_t, std::uint32_t>> order;
   order.reserve(units_.size());
   for (const KeptUnit& unit : units_) order.emplace_back(unit.shard, unit.offset, order.size());
-  std::ranges::stable_sort(order);
+  boost::sort::spreadsort::integer_sort(order.begin(), order.end(),
+                                        [](const auto& one, unsigned bits) { return std::get<0>(one) >> bits; });
   std::vector<std::uint32_t> new_index(units_.size());
   std::vector<KeptUnit> units;
   std::string stored;
@@ -126,7 +128,10 @@ void RecordSample::sort_units() {
   stored_ = std::move(stored);
   features_.for_each([&](Feature& feature) {
     for (auto& entry : feature.kept.entries()) entry.item = new_index[entry.item];
-    std::ranges::stable_sort(feature.kept.entries(), {}, &Reservoir<std::uint32_t>::Entry::item);
+    const auto entries = feature.kept.entries();
+    boost::sort::spreadsort::integer_sort(
+        entries.begin(), entries.end(), [](const auto& entry, unsigned bits) { return entry.item >> bits; },
+        [](const auto& one, const auto& other) { return one.item < other.item; });
   });
 }
 
