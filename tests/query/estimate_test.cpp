@@ -67,6 +67,18 @@ std::string rows(Random& random, std::size_t count) {
 
 const Query kSumByGroup{.base = "//row", .by = {"@g"}, .aggregates = {{Aggregate::sum, "v"}}};
 
+TEST(Intervals, OfTheSharesOfTwoGroupsMirrorEachOther) {
+  const TempFolder folder;
+  Random random(1);
+  const SketchData sketch = sketch_of(folder.write("a.xml", "<r>" + rows(random, 20000) + "</r>"), {.size = 60000});
+  const Answer answer = ask(sketch, {.base = "//row", .by = {"v > 3"}, .aggregates = {{Aggregate::sum, "v"}}});
+  ASSERT_EQ(answer.rows.size(), 2);
+  const Interval one = answer.rows[0].values[0].share.value_or(Interval{});
+  const Interval other = answer.rows[1].values[0].share.value_or(Interval{});
+  EXPECT_NEAR(one.low.value_or(-1), 1 - other.high.value_or(-1), 1e-3);
+  EXPECT_NEAR(one.high.value_or(-1), 1 - other.low.value_or(-1), 1e-3);
+}
+
 TEST(Shapes, FlatRows) {
   const TempFolder folder;
   Random random(1);

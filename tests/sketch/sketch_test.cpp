@@ -220,6 +220,16 @@ TEST(Pieces, ACutAtAnyByteGivesTheUncutSketch) {
   EXPECT_GT(confirmed, 1000);
 }
 
+TEST(Pieces, OneThatStartsInACommentDoesNotCount) {
+  const TempFolder folder;
+  const std::string rows = repeat("<a>1</a>\n", 300);
+  Job job = job_for({folder.write("a.xml", "<r>" + rows + "<!--" + rows + rows + "-->" + rows + "</r>")});
+  job.reading.rule = tiny_units(24);
+  job.least_piece = 500;
+  for (unsigned threads = 2; threads <= 6; ++threads)
+    EXPECT_EQ(run_alone(job, threads).summary.elements(), 601) << threads;
+}
+
 TEST(Sketch, DoesNotDependOnThreadsOrOnWhatOverflows) {
   const TempFolder folder;
   Random random(5);
@@ -265,8 +275,12 @@ TEST(Sketch, SkipsOnlyUnitsThatNoFeatureWouldKeep) {
     Random random(seed);
     std::string xml = "<r>";
     for (int i = 0; i < 6000; ++i) {
-      xml += fmt::format("\n<a id='{}' d='{}'>", 1000 + i * 7919 % 6000, format_time(random.uniform() * 3e7));
-      while (random.below(3) > 0) {
+      if (seed < 2) {  // no values, and sizes that say nothing of the elements
+        xml += "\n<a>" + (i % 10 == 0 ? repeat("<b/>", 25) : "<b/>" + repeat(" ", 96));
+      } else {
+        xml += fmt::format("\n<a id='{}' d='{}'>", 1000 + i * 7919 % 6000, format_time(random.uniform() * 3e7));
+      }
+      while (seed >= 2 && random.below(3) > 0) {
         xml += fmt::format("<t k='key{0}' v='{1}'/><x{2}>{3:.2f}</x{2}>", random.below(3),
                            random.below(1 + random.below(9)), random.below(1 + random.below(4)),
                            std::exp(3 * random.normal()) * (seed % 2 == 0 ? 1 : random.normal()));
