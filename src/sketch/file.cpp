@@ -19,7 +19,7 @@ constexpr char kVersion = 1;
 constexpr std::size_t kChecksumBytes = 8;
 constexpr std::size_t kFrameBytes = 2 << 20;
 constexpr std::size_t kWorthAThread = 64 << 10;
-/// Twice as fast as level -1, for half again the size. Even so it is a twentieth of a scan of 2 GB.
+/// Nearly twice as fast as level -1, which would take up to a tenth of a scan of 2 GB, for about twice the size.
 constexpr int kCompressionLevel = -16;
 
 std::string compress_frame(std::string_view bytes) {
