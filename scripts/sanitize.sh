@@ -19,6 +19,8 @@ thread)
 *) echo "usage: $0 address|thread [CTEST-ARGUMENT...]" >&2 && exit 2 ;;
 esac
 
+# A sanitizer cannot start under that test's limit on address space.
+export PYTEST_ADDOPTS='-k "not lack_of_memory"'
 build=build-$1
 cmake -S . -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=clang++-16 -DCMAKE_BUILD_TYPE=Sanitize \
   -DCMAKE_CXX_FLAGS="-O1 -g1 $flags" >/dev/null

@@ -59,12 +59,14 @@ Query read_query(const Yaml& item, const Query& defaults) {
   query.base = item["base"].text();
   query.by = item["by"].texts();
   for (const auto& [key, value] : item.entries()) {
-    const auto kind = static_cast<Aggregate::Kind>(std::ranges::find(kAggregateNames, key) - kAggregateNames.begin());
+    const auto* const name = std::ranges::find(kAggregateNames, key);
+    if (name == kAggregateNames.end()) continue;
+    const auto kind = static_cast<Aggregate::Kind>(name - kAggregateNames.begin());
     if (kind == Aggregate::count) {
       if (!value.given() || value.flag()) query.aggregates.emplace_back();
     } else if (kind == Aggregate::quantile) {
       read_quantiles(value, query.aggregates);
-    } else if (kind <= Aggregate::distinct) {
+    } else {
       if (!value.given()) value.refuse(key + " needs a path");
       for (const std::string& measure : value.texts()) query.aggregates.push_back({kind, measure});
     }
