@@ -30,7 +30,7 @@ add_executable(statsreduce_cli ${cli_sources} cluster/mpi_transport.cpp)
 set_target_properties(statsreduce_cli PROPERTIES OUTPUT_NAME statsreduce RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(statsreduce_cli PRIVATE statsreduce_core Boost::mpi MPI::MPI_CXX CLI11::CLI11)
 
-# Its allocator makes the program 3% faster on large files and a fifth on many small ones. Sanitizers bring their own.
+# mimalloc makes sketching about 3% faster than with the C library's allocator. Sanitizers bring their own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   find_library(MIMALLOC mimalloc REQUIRED)
   target_link_options(statsreduce_cli PRIVATE "LINKER:--push-state,--no-as-needed,${MIMALLOC},--pop-state")
