@@ -139,8 +139,8 @@ def test_sample_is_xml_whose_weights_give_the_estimates(example):
 
 
 def test_the_stored_fixture_opens_and_answers():
-    fixture = ROOT / "tests/fixtures/format-1.srk"
-    expected = json.loads((ROOT / "tests/fixtures/format-1.json").read_text())
+    fixture = ROOT / "tests/fixtures/format-1/orders.srk"
+    expected = json.loads((ROOT / "tests/fixtures/format-1/orders.json").read_text())
     assert ask("describe", fixture)["elements"] == expected["elements"]
     for country, values in estimates(ask("query", fixture, *SALES)).items():
         assert values == pytest.approx(expected["sales"][country])
