@@ -9,6 +9,9 @@
 set -euo pipefail
 program=${STATSREDUCE:-$([[ -x build/statsreduce ]] && echo build/statsreduce || echo statsreduce)}
 
+# sbatch passes on its environment. In a shell from srun, that would make each task seem one of that step's.
+unset "${!SLURM_STEP_@}" "${!SLURM_PTY_@}" "${!PMI_@}" "${!PMIX_@}"
+
 case ${1:-} in
   --task)
     exec "$program" sketch --files-from "$2/$SLURM_ARRAY_TASK_ID.txt" -o "$2/$SLURM_ARRAY_TASK_ID.srk" "${@:3}"

@@ -14,6 +14,9 @@
 #SBATCH --signal=B:USR1@120
 set -uo pipefail
 
+# In a shell from srun, sbatch passes on the variables of that step.
+unset "${!SLURM_STEP_@}" "${!SLURM_PTY_@}" "${!PMI_@}" PMIX_RANK PMIX_NAMESPACE
+
 program=${STATSREDUCE:-$([[ -x build/statsreduce ]] && echo build/statsreduce || echo statsreduce)}
 read -ra launcher <<<"${STATSREDUCE_LAUNCHER:-srun --mpi=pmix}"
 parts=${STATSREDUCE_CHECKPOINT:-statsreduce-$SLURM_JOB_ID.parts}

@@ -33,6 +33,7 @@ target_link_libraries(statsreduce_cli PRIVATE statsreduce_core Boost::mpi MPI::M
 # mimalloc makes sketching about 3% faster than with the C library's allocator. Sanitizers bring their own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   find_library(MIMALLOC mimalloc REQUIRED)
+  target_compile_definitions(statsreduce_cli PRIVATE STATSREDUCE_MIMALLOC)
   target_link_options(statsreduce_cli PRIVATE "LINKER:--push-state,--no-as-needed,${MIMALLOC},--pop-state")
 endif()
 

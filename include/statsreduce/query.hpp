@@ -34,14 +34,17 @@ struct Query {
   bool decimal_comma = false;
   bool skip_non_numeric = false;
   bool from_nodes = false;  ///< Answer from the node sample (Algorithm 3) and not from the records.
+  std::string thousands;    ///< The character between groups of digits, as in `1,234.5`.
 };
 
-/// An estimate and its bounds. An exact value has all three equal; what does not exist is empty.
+/// An estimate and its bounds; what does not exist is empty.
 struct Interval {
   std::optional<double> estimate, low, high;
+  /// It follows from exact figures, and all three are equal. Equal bounds alone do not make it so.
+  bool exact = false;
 
-  static Interval exactly(double value) { return {value, value, value}; }
-  [[nodiscard]] bool is_exact() const { return low == estimate && high == estimate; }
+  static Interval exactly(std::optional<double> value) { return {value, value, value, true}; }
+  [[nodiscard]] bool is_exact() const { return exact; }
 };
 
 /// One aggregate of one group.
@@ -51,11 +54,13 @@ struct Value : Interval {
     std::string estimate, low, high;
   };
   std::optional<Dates> dates;
-  std::optional<Interval> share;    ///< Of the total of all groups.
+  std::optional<Interval> share;    ///< Of the same aggregate over all base nodes.
   std::optional<Interval> density;  ///< Among all elements.
   std::optional<double> missing;    ///< Selected values that were missing.
   /// Named parts of the error, or other figures that go with the value.
   std::map<std::string, double> parts;
+  /// All digits of an exact integer that is too large for a double. Else empty.
+  std::string digits;
 };
 
 struct Row {
@@ -85,6 +90,9 @@ struct Answer {
 
   std::vector<std::string> left_out;  ///< Inputs that could not be read, and are not in this answer.
   std::vector<std::string> notes;
+
+  double skipped = 0;           ///< Values that `skip_non_numeric` left out; an estimate if the answer is one.
+  bool groups_overlap = false;  ///< A base node can be in several groups, so the shares add up to more than 1.
 };
 
 }  // namespace statsreduce

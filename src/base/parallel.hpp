@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <exception>
@@ -9,13 +7,6 @@
 #include <vector>
 
 namespace statsreduce {
-
-/// The CPUs that this process may use. `hardware_concurrency` would ignore a launcher's binding.
-inline unsigned available_cpus() {
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) return std::max(1U, std::thread::hardware_concurrency());
-  return static_cast<unsigned>(CPU_COUNT(&cpus));
-}
 
 /// Runs `work(0)` to `work(count - 1)`, each on its own thread, and rethrows the first one's exception.
 template <class Work>

@@ -74,12 +74,25 @@ class MalformedArchive : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// How a reader finds a type's members. An older format has a layout of its own.
+struct CurrentLayout {
+  template <class Reader, class T>
+  static void read(Reader& reader, T& value) {
+    value.serialize(reader, 0);
+  }
+};
+
+template <class Layout = CurrentLayout>
 class PortableReader {
  public:
   using is_loading = std::true_type;
 
   explicit PortableReader(std::string_view bytes) : rest_(bytes) {}
-  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  template <class... Values>
+  void read_all(Values&... values) {
+    (*this & ... & values);
+    if (!rest_.empty()) throw MalformedArchive("it goes on after its end");
+  }
 
   template <class T>
   PortableReader& operator&(T& value) {
@@ -103,7 +116,7 @@ class PortableReader {
       for (; left > 0; --left) read_item(value);
       --depth_;
     } else {
-      value.serialize(*this, 0);
+      Layout::read(*this, value);
     }
     return *this;
   }

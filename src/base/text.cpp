@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cctype>
+#include <charconv>
 
 namespace statsreduce {
 namespace {
@@ -88,6 +89,19 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::string without_percent_escapes(std::string_view reference) {
+  std::string path;
+  for (std::size_t at = 0; at < reference.size(); ++at) {
+    unsigned byte = 0;
+    const bool escape =
+        reference[at] == '%' && at + 2 < reference.size() &&
+        std::from_chars(&reference[at + 1], &reference[at + 1] + 2, byte, 16).ptr == &reference[at + 1] + 2;
+    path += escape ? static_cast<char>(byte) : reference[at];
+    at += escape ? 2 : 0;
+  }
+  return path;
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   for_each_character(text, [&](std::string_view bytes, int code) {
@@ -149,8 +163,7 @@ std::string format_bytes(double bytes) {
   return fmt::format("{:.{}f} {}", bytes, unit > 0 && bytes < 99.95 ? 1 : 0, units[unit]);
 }
 
-std::string with_commas(std::uint64_t number) {
-  std::string digits = std::to_string(number);
+std::string with_commas(std::string digits) {
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }

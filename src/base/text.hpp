@@ -42,6 +42,9 @@ std::string collapse(std::string_view text, std::string_view spaces);
 /// The parts between separators, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// The path that a URI reference means: `%20` is a space.
+std::string without_percent_escapes(std::string_view reference);
+
 /// Text that is safe on a terminal: control characters and broken UTF-8 become escapes.
 std::string printable(std::string_view text);
 
@@ -64,7 +67,8 @@ std::string fit_width(std::string_view utf8, std::size_t width);
 std::string format_bytes(double bytes);
 
 /// `1,234,567`.
-std::string with_commas(std::uint64_t number);
+std::string with_commas(std::string digits);
+inline std::string with_commas(std::uint64_t number) { return with_commas(std::to_string(number)); }
 
 /// `1 file`, `2 files`.
 std::string count_of(std::uint64_t number, std::string_view noun);

@@ -1,10 +1,7 @@
 #include "base/value.hpp"
 
-#include <fmt/core.h>
-
 #include <charconv>
-#include <chrono>
-#include <cmath>
+#include <optional>
 
 #include "base/text.hpp"
 
@@ -34,56 +31,6 @@ bool is_missing(std::string_view text) {
   return lower == "-" || lower == "na" || lower == "n/a" || lower == "null" || lower == "nan";
 }
 
-/// Takes fields off the front of an ISO 8601 time.
-class TimeText {
- public:
-  explicit TimeText(std::string_view text) : rest_(text) {}
-
-  bool skip(char c) {
-    if (!rest_.starts_with(c)) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  int field(std::size_t digits, int most) {
-    int value = 0;
-    for (std::size_t i = 0; i < digits; ++i) {
-      valid_ = valid_ && at_digit();
-      if (valid_) value = value * 10 + take_digit();
-    }
-    valid_ = valid_ && value <= most;
-    return value;
-  }
-
-  double fraction() {
-    if (!skip('.') && !skip(',')) return 0;
-    valid_ = valid_ && at_digit();
-    double value = 0;
-    double place = 1;
-    while (at_digit()) value += take_digit() * (place /= 10);
-    return value;
-  }
-
-  /// Hours and optional minutes, in seconds.
-  int hours_and_minutes() {
-    const int hours = field(2, 24);
-    return hours * 3600 + (skip(':') || at_digit() ? field(2, 59) * 60 : 0);
-  }
-
-  [[nodiscard]] bool at_digit() const { return !rest_.empty() && is_digit(rest_.front()); }
-  [[nodiscard]] bool complete() const { return valid_ && rest_.empty(); }
-
- private:
-  int take_digit() {
-    const int digit = rest_.front() - '0';
-    rest_.remove_prefix(1);
-    return digit;
-  }
-
-  std::string_view rest_;
-  bool valid_ = true;
-};
-
 }  // namespace
 
 Reading read_value(std::string_view value) {
@@ -100,50 +47,6 @@ Reading read_value(std::string_view value) {
   return {ValueKind::text};
 }
 
-std::optional<double> read_time(std::string_view value) {
-  if (const Reading reading = read_value(value); reading.kind == ValueKind::number) return reading.number;
-  TimeText text(value);
-  const std::chrono::year year(text.field(4, 9999));
-  text.skip('-');
-  const std::chrono::month month(static_cast<unsigned>(text.field(2, 12)));
-  text.skip('-');
-  const auto date = year / month / text.field(2, 31);
-  double seconds = 0;
-  if (text.skip('T') || text.skip('t') || text.skip(' ')) {
-    seconds = text.hours_and_minutes();
-    if (text.skip(':') || text.at_digit()) {
-      seconds += text.field(2, 60);
-      seconds += text.fraction();
-    }
-    text.skip(' ');
-  }
-  if (text.skip('+')) {
-    seconds -= text.hours_and_minutes();
-  } else if (text.skip('-')) {
-    seconds += text.hours_and_minutes();
-  } else if (!text.skip('Z')) {
-    text.skip('z');
-  }
-  if (!text.complete() || !date.ok()) return std::nullopt;
-  return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) * 86400 + seconds;
-}
-
-std::string format_time(double seconds) {
-  if (!(std::abs(seconds) < 2.5e11)) return format_number(seconds);  // beyond the year 9999
-  const std::chrono::sys_time<std::chrono::milliseconds> time(std::chrono::milliseconds(std::llround(seconds * 1000)));
-  const auto day = std::chrono::floor<std::chrono::days>(time);
-  const std::chrono::year_month_day date(day);
-  const std::chrono::hh_mm_ss clock(time - day);
-  const auto millis = clock.subseconds().count();
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
-                     clock.minutes().count(), clock.seconds().count(),
-                     millis == 0 ? "" : fmt::format(".{:03}", millis));
-}
-
-std::string format_number(double number) {
-  if (number == std::floor(number) && std::abs(number) < 0x1p53) return fmt::format("{:.0f}", number + 0.0);
-  return fmt::format("{:.15g}", number);
-}
+bool is_absent(std::string_view value) { return value.empty() || is_missing(value); }
 
 }  // namespace statsreduce

@@ -1,9 +1,12 @@
 #include "base/yaml.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 
 #include <cmath>
 #include <set>
+#include <sstream>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -11,11 +14,44 @@
 
 namespace statsreduce {
 
+namespace {
+
+/// At a stray comma or bracket yaml-cpp starts one empty document after another, for ever. This sees it stand still.
+class DocumentStarts final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray comma or bracket");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& /*value*/) override {}
+  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                       YAML::EmitterStyle::value /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
+void check_that_it_ends(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (DocumentStarts starts; parser.HandleNextDocument(starts);) continue;
+}
+
+}  // namespace
+
 Yaml::Yaml(const YAML::Node& node, std::string file, std::string key, int line)
     : node_(node), file_(std::move(file)), key_(std::move(key)), line_(given() ? node_.Mark().line + 1 : line) {}
 
 Yaml Yaml::parse(const std::string& text, const std::string& file) {
   try {
+    check_that_it_ends(text);
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty())

@@ -16,8 +16,24 @@ class PlainHelp final : public CLI::Formatter {
   }
 };
 
+/// CLI11 takes `[a,b]` for a list, so we put a byte after such a word that no argument can have.
+constexpr char kAfterBracket = '\0';
+
+/// Last first, as CLI11 wants them.
+std::vector<std::string> guarded_words(std::span<char*> arguments) {
+  std::vector<std::string> words(arguments.rbegin(), arguments.rend() - 1);
+  for (std::string& word : words) {
+    if (word.ends_with(']')) word += kAfterBracket;
+  }
+  return words;
+}
+
 void add_option(CLI::App& app, const Option& declared) {
-  const auto set = [declared](const CLI::results_t& words) { return declared.set(words), true; };
+  const auto set = [declared](CLI::results_t words) {
+    for (std::string& word : words) std::erase(word, kAfterBracket);
+    declared.set(words);
+    return true;
+  };
   CLI::Option* option = nullptr;
   if (declared.words == 0) {
     option = app.add_flag_callback(
@@ -71,7 +87,7 @@ Command* parse_arguments(const Commands& commands, std::span<char*> arguments, s
     fail(Fault::usage, "there is no command {}; `statsreduce --help` lists them", std::string_view(arguments[1]));
   }
   try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
+    app.parse(guarded_words(arguments));
   } catch (const CLI::CallForVersion& version) {
     printed = std::string(version.what()) + '\n';
     return nullptr;

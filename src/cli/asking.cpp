@@ -54,7 +54,7 @@ void Asking::declare(Options& options, bool inline_query) {
   declare_confidence(options, query.confidence);
   options.number("--error", "E", "Say whether this error is met; given XML, size the sample for it", 1e-9, 2,
                  [this](double e) { query.error = e; });
-  declare_number_rule(options, query.decimal_comma, query.skip_non_numeric);
+  declare_number_rule(options, query.decimal_comma, query.thousands, query.skip_non_numeric);
 }
 
 void Asking::add(const std::string& name, const Query& asked) {

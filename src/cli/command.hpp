@@ -46,7 +46,7 @@ class Options {
 };
 
 void declare_confidence(Options& options, double& confidence);
-void declare_number_rule(Options& options, bool& decimal_comma, bool& skip_non_numeric);
+void declare_number_rule(Options& options, bool& decimal_comma, std::string& thousands, bool& skip_non_numeric);
 
 class Command {
  public:

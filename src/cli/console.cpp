@@ -7,11 +7,11 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "cluster/mpi_transport.hpp"
+#include "cli/launch.hpp"
 
 namespace statsreduce {
 
-bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && !under_launcher(); }
+bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && find_launch().kind != Launch::Kind::mpi; }
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;

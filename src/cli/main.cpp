@@ -4,6 +4,8 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/launch.hpp"
+#include "cli/out_of_memory.hpp"
 #include "cli/signals.hpp"
 #include "cluster/mpi_transport.hpp"
 
@@ -20,43 +22,39 @@ Commands all_commands() {
   return commands;
 }
 
-long number_in(const char* variable) {
-  const char* text = std::getenv(variable);
-  return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
-}
-
-/// Plain srun starts copies that cannot talk, and each would do the whole job. So do the launchers that speak only PMI:
-/// `srun --mpi=pmi2`, and MPICH's mpiexec.
-bool is_unconnected_copy() {
-  return (number_in("SLURM_STEP_NUM_TASKS") > 1 || number_in("PMI_SIZE") > 1) && !under_launcher();
-}
-
-int run(std::span<char*> arguments, Transport& transport) {
+int run(std::span<char*> arguments, const Launch& launch, Transport& transport) {
   const Commands commands = all_commands();
   Command* command = nullptr;
   std::string printed;
   agree(transport, [&] { command = parse_arguments(commands, arguments, printed); });
-  if (command != nullptr) return command->run(transport);
-  if (transport.rank() == 0) print(printed);
-  return 0;
+  if (command == nullptr) {
+    if (transport.rank() == 0) print(printed);
+    return 0;
+  }
+  // Each copy would do the whole job, or take its own part of the input for all of it.
+  if (const std::string why = launch.why_unconnected(transport.size()); !why.empty()) {
+    if (launch.speaks()) Console::warn(why);
+    return static_cast<int>(Fault::usage);
+  }
+  if (transport.rank() != 0) give_up_standard_input();
+  return command->run(transport);
 }
 
 /// Catches inside the scope of MPI, because a rank that just returned would leave the others waiting for ever.
-int run_and_report(std::span<char*> arguments, Transport& transport, LaunchedTransport* launched) {
+int run_and_report(std::span<char*> arguments, const Launch& launch, Transport& transport,
+                   LaunchedTransport* launched) {
   int status = static_cast<int>(Fault::input);
   std::string message;
   try {
-    return run(arguments, transport);
+    return run(arguments, launch, transport);
   } catch (const AgreedError& error) {
     if (transport.rank() == 0) Console::warn(error.what());
     return transport.rank() == 0 ? static_cast<int>(error.fault()) : 0;
   } catch (const Error& error) {
     status = static_cast<int>(error.fault());
     message = error.what();
-  } catch (const std::bad_alloc&) {
-    message = "out of memory; try a smaller --size or fewer --threads";
   } catch (const std::exception& error) {
-    message = error.what();
+    message = is_lack_of_memory(error) ? kOutOfMemory : error.what();
   }
   if (launched != nullptr && transport.size() > 1)
     launched->abort(status, as_message(fmt::format("rank {} on {}: {}", transport.rank(), transport.host(), message)));
@@ -69,16 +67,11 @@ int run_and_report(std::span<char*> arguments, Transport& transport, LaunchedTra
 
 int main(int count, char** arguments) {
   using namespace statsreduce;
-  if (is_unconnected_copy()) {
-    if (number_in(number_in("PMI_SIZE") > 1 ? "PMI_RANK" : "SLURM_PROCID") == 0)
-      Console::warn(
-          "this launcher starts copies that cannot reach each other. Use `srun --mpi=pmix statsreduce ...`, or Open "
-          "MPI's mpirun");
-    return static_cast<int>(Fault::usage);
-  }
-  const std::unique_ptr<LaunchedTransport> launched = under_launcher() ? start_mpi() : nullptr;
+  report_lack_of_memory();
+  const Launch launch = find_launch();
+  const std::unique_ptr<LaunchedTransport> launched = launch.kind == Launch::Kind::mpi ? start_mpi() : nullptr;
   Transport alone;
   Transport& transport = launched ? *launched : alone;
   handle_signals(transport);
-  return run_and_report({arguments, static_cast<std::size_t>(count)}, transport, launched.get());
+  return run_and_report({arguments, static_cast<std::size_t>(count)}, launch, transport, launched.get());
 }

@@ -20,9 +20,10 @@ void declare_confidence(Options& options, double& confidence) {
                  [&confidence](double p) { confidence = p; });
 }
 
-void declare_number_rule(Options& options, bool& decimal_comma, bool& skip_non_numeric) {
+void declare_number_rule(Options& options, bool& decimal_comma, std::string& thousands, bool& skip_non_numeric) {
   options.flag("--decimal-comma", "Read 37,77 as a number", decimal_comma);
-  options.flag("--skip-non-numeric", "Treat text as missing where a number is wanted", skip_non_numeric);
+  options.text("--thousands", "CHAR", "The mark between groups of digits, as in 1,234.5", thousands);
+  options.flag("--skip-non-numeric", "Leave out, and count, text where a number or a time is wanted", skip_non_numeric);
 }
 
 void Options::each(std::string names, std::string value, std::string help,

@@ -35,6 +35,12 @@ class QueryCommand final : public Command {
     } else if (!first.error) {
       print(render_answer(first.answer, console_.style, first.limited));
     }
+    // CSV has no place for them.
+    for (const Outcome& outcome : asking_.outcomes) {
+      for (const std::string& note : outcome.answer.notes) {
+        if (console_.style.format == Format::csv) Console::warn(note);
+      }
+    }
     return asking_.report_failures();
   }
 

@@ -11,6 +11,7 @@
 #include "output/dry_run.hpp"
 #include "output/notes.hpp"
 #include "sketch/file.hpp"
+#include "sketch/scrub.hpp"
 
 namespace statsreduce {
 
@@ -65,7 +66,7 @@ void Sources::declare_sampling(Options& options) {
       choices_.emplace_back([k](SketchOptions& o) { o.depth = static_cast<std::uint32_t>(k); });
     });
   }
-  options.list("--drop", "PATH", "Keep only this field's length, so that long text does not fill the sample", drop_);
+  options.list("--drop", "PATH", "Keep only the lengths of this field, or of all in this element", drop_);
   options.text("--save", "FILE", "Store the sketch", save);
   options.text("--checkpoint", "DIR", "Store finished work here, and resume from it", checkpoint_);
   options.number("--checkpoint-every", "SECONDS",
@@ -115,9 +116,12 @@ std::optional<Partial> Sources::reporting(const std::function<JobResult()>& work
   const SketchData& sketch = done.result.sketch;
   for (const std::string& why : sketch.left_out) Console::warn("Left out: " + why);
   if (sketch.shards.empty())
-    fail(Fault::input, "there is no XML to read: {} passed over, {} left out", count_of(sketch.passed_over, "file"),
-         sketch.left_out.size());
+    fail(Fault::input, "there is no XML to read: {} passed over as hidden or not XML, {} left out",
+         count_of(sketch.passed_over, "file"), sketch.left_out.size());
   if (gathering_->has_xml()) {
+    for (const std::string& field : unmatched_drops(sketch))
+      Console::warn(
+          fmt::format("--drop {} matches nothing, so it dropped nothing; `describe` shows the paths.", field));
     for (const std::string& note : reading_notes(sketch)) console_.note(note);
     console_.note(closing_summary(done, seconds_since(start), transport_->size()));
   }

@@ -23,7 +23,8 @@ class StreamCommand final : public Command {
       const std::string whose = prefix.empty() ? "" : ", in the other stream of a join";
       options.text("--" + prefix + "base", "XPATH", "The records, with their filter as a predicate" + whose, side.base);
       options.text("--" + prefix + "key", "XPATH", "A record's key" + whose, side.key);
-      options.text("--" + prefix + "time", "XPATH", "A record's time (ISO 8601 or epoch seconds)" + whose, side.time);
+      options.text("--" + prefix + "time", "XPATH", "A record's time (ISO 8601, RFC 2822 or epoch seconds)" + whose,
+                   side.time);
       options.number("--" + prefix + "ratio", "R", "The fraction of records to sample" + whose, 1e-9, 1,
                      [&side](double ratio) { side.ratio = ratio; });
     }
@@ -49,7 +50,7 @@ class StreamCommand final : public Command {
     options.each("--ns", "PREFIX=URI", "Match this prefix by its namespace",
                  [this](const std::string& word) { bind_namespace(query_.namespaces, word); });
     declare_confidence(options, query_.confidence);
-    declare_number_rule(options, query_.decimal_comma, query_.skip_non_numeric);
+    declare_number_rule(options, query_.decimal_comma, query_.thousands, query_.skip_non_numeric);
     sources_.declare(options, Sources::xml_only);
     console_.declare(options);
   }

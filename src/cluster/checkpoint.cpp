@@ -40,12 +40,13 @@ Checkpoint::Checkpoint(std::string folder, const SiteReading& reading, const Sit
                        std::uint64_t circumstances)
     : folder_(std::move(folder)) {
   const std::string& dtd = reading.scan.read.dtd;
-  const std::string job =
-      portable(std::string(STATSREDUCE_VERSION), StoredOptions{reading.sketch}, reading.scan.read.strict,
-               dtd.empty() ? "" : read_file(dtd), site.renames, reading.site, reading.may_be_included, circumstances);
+  const std::string job = portable(std::string(STATSREDUCE_VERSION), kFormatVersion, StoredOptions{reading.sketch},
+                                   reading.scan.read.strict, dtd.empty() ? "" : read_file(dtd), site.renames,
+                                   reading.site, reading.may_be_included, circumstances);
   prefix_ = fmt::format("{:016x}-", hash_text(job));
   for (const ListedInput& listed : roster.inputs) {
-    if (listed.input.regular) stamps_[listed.input.canonical] = combine(listed.input.bytes, listed.input.changed);
+    const Input& input = listed.input;
+    if (input.regular) stamps_[input.canonical] = combine(combine(input.bytes, input.changed), input.depth);
   }
 }
 
@@ -60,14 +61,14 @@ std::vector<std::uint64_t> Checkpoint::stamps_of(const std::vector<Span>& spans)
   return stamps;
 }
 
-void Checkpoint::store(const SketchData& sketch, const std::vector<Span>& spans) const {
+void Checkpoint::store(const Partial& result, const std::vector<Span>& spans) const {
   const std::vector<std::uint64_t> stamps = stamps_of(spans);
   if (stamps.empty()) return;
-  const std::string contents = portable(spans, stamps);
+  const std::string contents = portable(spans, stamps, result.dtd_files);
   const std::string path = fmt::format("{}/{}{:016x}", folder_, prefix_, hash_text(contents));
   // The list comes last: a part without one does not exist.
   OutputFile data(path + ".part");
-  write_sketch(sketch, data);
+  write_sketch(result.sketch, data);
   OutputFile list(path + ".list");
   list.write(contents);
   list.commit();
@@ -85,13 +86,22 @@ std::vector<StoredPart> Checkpoint::usable_parts() const {
     const auto [first, last] = taken.equal_range(span.input);
     return std::any_of(first, last, [&](const auto& entry) { return overlap(entry.second, span); });
   };
+  DtdFiles dtds_now;
+  const auto is_unchanged = [&](const DtdFiles::value_type& dtd) {
+    const auto [now, added] = dtds_now.try_emplace(dtd.first);
+    if (added) now->second = fingerprint(read_dtd_file(dtd.first));
+    return now->second == dtd.second;
+  };
   for (const fs::path& list : lists) {
     const std::string contents = read_file(list);
     StoredPart part{fs::path(list).replace_extension(".part"), {}};
     if (list.stem() != fmt::format("{}{:016x}", prefix_, hash_text(contents)) || !is_intact_sketch(part.path)) continue;
     std::vector<std::uint64_t> stamps;
-    PortableReader(contents) & part.spans& stamps;
-    if (stamps != stamps_of(part.spans) || std::ranges::any_of(part.spans, is_taken)) continue;
+    DtdFiles dtd_files;
+    PortableReader(contents).read_all(part.spans, stamps, dtd_files);
+    if (stamps != stamps_of(part.spans) || std::ranges::any_of(part.spans, is_taken) ||
+        !std::ranges::all_of(dtd_files, is_unchanged))
+      continue;
     for (const Span& span : part.spans) taken.emplace(span.input, span);
     parts.push_back(std::move(part));
   }

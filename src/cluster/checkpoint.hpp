@@ -30,9 +30,10 @@ class Checkpoint {
   Checkpoint(std::string folder, const SiteReading& reading, const Site& site, const SiteRoster& roster,
              std::uint64_t circumstances);
 
-  void store(const SketchData& sketch, const std::vector<Span>& spans) const;
+  void store(const Partial& result, const std::vector<Span>& spans) const;
 
-  /// The parts that are sound, do not overlap, and whose inputs are still the site's and have not changed.
+  /// The parts that are sound, do not overlap, and whose inputs are still the site's and have not changed,
+  /// nor have their DTDs.
   [[nodiscard]] std::vector<StoredPart> usable_parts() const;
 
   static SketchData load(const StoredPart& part);

@@ -170,11 +170,6 @@ class MpiTransport final : public LaunchedTransport {
 
 }  // namespace
 
-bool under_launcher() {
-  // Not SLURM_PROCID: a batch script has that too. Not PMI_RANK: Open MPI cannot speak PMI.
-  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr;
-}
-
 std::unique_ptr<LaunchedTransport> start_mpi() { return std::make_unique<MpiTransport>(); }
 
 }  // namespace statsreduce

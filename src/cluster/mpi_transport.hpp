@@ -12,9 +12,6 @@ class LaunchedTransport : public Transport {
   [[noreturn]] virtual void abort(int status, const std::string& message) = 0;
 };
 
-/// Whether mpirun, or srun with PMIx, started this process.
-bool under_launcher();
-
 /// Starts MPI, for as long as the transport lives.
 std::unique_ptr<LaunchedTransport> start_mpi();
 

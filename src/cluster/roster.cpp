@@ -14,7 +14,7 @@ namespace statsreduce {
 namespace {
 
 RankInfo describe_rank(const Topology& topology, const Transport& transport) {
-  RankInfo rank{transport.host(), {}, available_cpus(), {}};
+  RankInfo rank{transport.host(), {}, bound_cpus(), {}, cpu_quota()};
   cpu_set_t mask{};
   sched_getaffinity(0, sizeof mask, &mask);
   rank.cpus.assign(reinterpret_cast<const char*>(&mask), sizeof mask);
@@ -30,14 +30,22 @@ RankInfo describe_rank(const Topology& topology, const Transport& transport) {
   return rank;
 }
 
-/// Ranks that are not bound share their host's CPUs. Slurm may also grant fewer than it lets us see.
+/// Ranks that are not bound share their host's CPUs, and those in one cgroup share its quota.
 void share_cpus(std::vector<RankInfo>& ranks, unsigned threads) {
-  std::map<std::string, unsigned> sharing;
-  for (const RankInfo& rank : ranks) ++sharing[rank.host + rank.cpus];
-  for (RankInfo& rank : ranks)
-    rank.threads = threads > 0 ? threads : std::max(1U, rank.threads / sharing[rank.host + rank.cpus]);
+  std::map<std::pair<std::string, std::string>, unsigned> same_cpus;
+  std::map<std::pair<std::string, std::string>, unsigned> same_quota;
+  for (const RankInfo& rank : ranks) {
+    ++same_cpus[{rank.host, rank.cpus}];
+    ++same_quota[{rank.host, rank.quota.group}];
+  }
+  for (RankInfo& rank : ranks) {
+    const unsigned own = std::min(rank.threads / same_cpus[{rank.host, rank.cpus}],
+                                  rank.quota.cpus / same_quota[{rank.host, rank.quota.group}]);
+    rank.threads = threads > 0 ? threads : std::max(1U, own);
+  }
 }
 
+/// Slurm may grant fewer CPUs than it lets us see.
 unsigned granted_by_slurm() {
   const char* granted = std::getenv("SLURM_CPUS_PER_TASK");
   return granted != nullptr ? static_cast<unsigned>(std::strtoul(granted, nullptr, 10)) : 0;

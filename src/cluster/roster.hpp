@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/cpus.hpp"
 #include "cluster/topology.hpp"
 #include "cluster/transport.hpp"
 
@@ -13,10 +14,11 @@ struct RankInfo {
   std::vector<std::string> address;  ///< Its switches from the top down, then its host.
   unsigned threads = 1;
   std::string cpus;  ///< Its affinity mask.
+  CpuQuota quota;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& host& address& threads& cpus;
+    archive& host& address& threads& cpus& quota.cpus& quota.group;
   }
 };
 

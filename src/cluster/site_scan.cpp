@@ -1,6 +1,5 @@
 #include "cluster/site_scan.hpp"
 
-#include <charconv>
 #include <filesystem>
 
 #include "base/clock.hpp"
@@ -15,19 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string normal_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
-
-/// An `href` is a URI reference, so a space may be written `%20`.
-std::string without_percent_escapes(std::string_view href) {
-  std::string path;
-  for (std::size_t at = 0; at < href.size(); ++at) {
-    unsigned byte = 0;
-    const bool escape = href[at] == '%' && at + 2 < href.size() &&
-                        std::from_chars(&href[at + 1], &href[at + 1] + 2, byte, 16).ptr == &href[at + 1] + 2;
-    path += escape ? static_cast<char>(byte) : href[at];
-    at += escape ? 2 : 0;
-  }
-  return path;
-}
 
 class SiteScan {
  public:
@@ -80,7 +66,7 @@ class SiteScan {
     std::optional<Partial> result = confirmed(workers, chains);
     for (std::size_t i = 0; i < stored.size(); ++i) {
       if (!loads(i) || !chains.holds(stored[i].spans.front())) continue;
-      accumulate(result, {Checkpoint::load(stored[i]), nullptr});
+      accumulate(result, {Checkpoint::load(stored[i])});
       ++costs.resumed_parts;
     }
     if (!result) result = job_.make_reader(reading_)->take();

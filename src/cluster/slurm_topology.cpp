@@ -1,6 +1,7 @@
 #include <re2/re2.h>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "cluster/topology.hpp"
 
 namespace statsreduce {
@@ -31,6 +32,22 @@ void expand_name(const std::string& name, std::vector<std::string>& names) {
   }
 }
 
+/// The next line without its comment, joined with those that a final backslash continues it on. Counts them.
+std::string take_line(std::string_view& text, std::size_t& lines) {
+  std::string joined;
+  for (bool continued = true; continued && !text.empty(); ++lines) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    std::string_view content = line.substr(0, line.find('#'));
+    while (!content.empty() && is_space(content.back())) content.remove_suffix(1);
+    continued = content.ends_with('\\');
+    // A list of hosts may go on after its comma, on an indented line.
+    if (joined.ends_with(',')) content = trim(content);
+    joined += content.substr(0, content.size() - (continued ? 1 : 0));
+  }
+  return joined;
+}
+
 }  // namespace
 
 std::vector<std::string> expand_host_list(std::string_view list) {
@@ -46,18 +63,20 @@ std::map<std::string, std::vector<std::string>> parse_slurm_topology(std::string
   static const RE2 setting(R"re((\w+)\s*=\s*"?([^\s"]+))re");
   std::map<std::string, std::string> above_node;
   std::map<std::string, std::string> above_switch;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    re2::StringPiece rest(line.substr(0, line.find('#')));
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  for (std::size_t lines = 0; !text.empty();) {
+    const std::size_t number = lines + 1;
+    const std::string line = take_line(text, lines);
+    re2::StringPiece rest(line);
     std::map<std::string, std::string> settings;
     for (std::string key, value; RE2::FindAndConsume(&rest, setting, &key, &value);) settings[ascii_lower(key)] = value;
     try {
-      if (settings.empty()) continue;
-      const std::string name = settings["switchname"];
-      if (name.empty()) throw ReadError("the line has no SwitchName=");
+      if (trim(line).empty() || (settings.size() == 1 && settings.contains("blocksizes"))) continue;
+      // A block of nodes is a switch with nothing above it.
+      const std::string name = settings["switchname"] + settings["blockname"];
+      if (name.empty()) throw ReadError("the line has no SwitchName= or BlockName=");
       for (const auto& [key, value] : settings) {
-        if (key == "switchname" || key == "linkspeed") continue;
+        if (key == "switchname" || key == "blockname" || key == "linkspeed") continue;
         if (key != "nodes" && key != "switches") throw ReadError("unknown key " + quote(key));
         // A fat tree gives a switch several parents; the first makes it a tree.
         for (const std::string& below : expand_host_list(value))

@@ -49,7 +49,7 @@ Topology read_topology(const std::string& path) {
   if (!std::filesystem::exists(path)) fail(Fault::usage, "{}: there is no such topology file", path);
   const std::string text = read_file(path);
   Topology topology;
-  if (RE2::PartialMatch(text, R"((?im)^[^#\n]*\bSwitchName\s*=)")) {
+  if (RE2::PartialMatch(text, R"((?im)^[^#\n]*\b(?:SwitchName|BlockName)\s*=)")) {
     topology.switches = parse_slurm_topology(text, path);
   } else {
     topology.folder = std::filesystem::path(path).parent_path();

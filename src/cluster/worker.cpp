@@ -14,6 +14,18 @@ Span span_of(const Piece& piece, const std::optional<Cut>& end) {
   return {piece.input->canonical, piece.start != nullptr ? *piece.start : Cut{}, end.value_or(Cut{}), {}, 0};
 }
 
+std::optional<Cut> read_unchanged(PieceReader& reader, const Piece& piece) {
+  std::optional<Cut> end;
+  try {
+    end = reader.read(piece);
+  } catch (const Error&) {
+    check_unchanged(*piece.input);  // which is then the true cause
+    throw;
+  }
+  check_unchanged(*piece.input);
+  return end;
+}
+
 }  // namespace
 
 void accumulate(std::optional<Partial>& into, Partial&& other) {
@@ -50,7 +62,7 @@ void Worker::read(Piece piece) {
 
 std::optional<Cut> Worker::read_certain(const Piece& piece) {
   if (!reader_) reader_ = job_.make_reader(reading_);
-  std::optional<Cut> end = reader_->read(piece);
+  std::optional<Cut> end = read_unchanged(*reader_, piece);
   if (checkpoint_ != nullptr) spans_.push_back(span_of(piece, end));
   if (end || !piece.later.empty()) certain_spans.push_back(span_of(piece, end));
   return end;
@@ -60,7 +72,7 @@ std::optional<Cut> Worker::read_doubtful(const Piece& piece) {
   const std::unique_ptr<PieceReader> reader = job_.make_reader(reading_);
   std::optional<Cut> end;
   try {
-    end = reader->read(piece);
+    end = read_unchanged(*reader, piece);
   } catch (const Error& error) {
     Span& failed = doubtful.emplace_back(DoubtfulResult{span_of(piece, end), {}}).span;
     failed.error = error.what();
@@ -102,7 +114,7 @@ bool Worker::checkpoint_is_due() const {
 }
 
 void Worker::store(const Partial& result, const std::vector<Span>& spans) {
-  if (checkpoint_ != nullptr) checkpoint_->store(result.sketch, spans);
+  if (checkpoint_ != nullptr) checkpoint_->store(result, spans);
 }
 
 void Worker::finish() {

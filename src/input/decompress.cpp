@@ -54,11 +54,14 @@ class Decompressor : public Source {
   /// Small reads at first, for tiny files and slow pipes, then large ones.
   std::string_view refill(std::size_t held) { return packed_.peek(held + (++refills_ > 16 ? 1 << 17 : 1)); }
 
-  /// Tapes and xz pad with zeros. Returns whether a member follows.
+  /// Tapes pad the end with zeros, and xz may pad each stream. Returns whether a member follows.
   bool skip_padding() {
+    bool padded = false;
     for (std::string_view in = packed_.peek(1); !in.empty(); in = packed_.peek(1)) {
+      if (in.front() != '\0' && padded && format_ != "xz") damaged("it has zeros where a member should start");
       if (in.front() != '\0') return true;
       packed_.skip(std::min(in.find_first_not_of('\0'), in.size()));
+      padded = true;
     }
     return false;
   }

@@ -103,7 +103,9 @@ class ParallelBzip2 final : public Source {
     constexpr std::string_view block_magic = "1AY&SY";  // after "BZh" and the block size
     for (std::size_t at = packed.find(block_magic, kBatchBytes); at != std::string_view::npos;
          at = packed.find(block_magic, at + 1)) {
-      if (packed.substr(at - 4, 3) == "BZh") return at - 4;
+      // Zeros before a stream must stay with it, or they would pass for padding at the end of a batch.
+      const bool after_zeros = packed[at - 5] == '\0';
+      if (packed.substr(at - 4, 3) == "BZh" && !after_zeros) return at - 4;
     }
     return std::string_view::npos;
   }

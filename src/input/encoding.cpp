@@ -50,7 +50,7 @@ class Converter final : public Source {
   std::string_view rest_;
 };
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kSignatures{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kSignatures{{
     {"\xFF\xFE\0\0"sv, "utf-32le"},
     {"\0\0\xFE\xFF"sv, "utf-32be"},
     {"<\0\0\0"sv, "utf-32le"},
@@ -59,7 +59,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kSignatur
     {"\xFE\xFF"sv, "utf-16be"},
     {"<\0"sv, "utf-16le"},
     {"\0<"sv, "utf-16be"},
-    {"\x4C\x6F\xA7\x94"sv, "ibm037"},
 }};
 
 }  // namespace
@@ -81,6 +80,14 @@ std::string encoding_of(Lookahead& bytes) {
   std::string_view start = bytes.peek(4);
   for (const auto& [signature, encoding] : kSignatures) {
     if (start.starts_with(signature)) return std::string(encoding);
+  }
+  if (start.starts_with(kEbcdicDeclaration)) {
+    MemorySource head(std::string(bytes.peek(1024).substr(0, 1024)));
+    std::string declaration;
+    read_into(declaration, *to_utf8(head, "ibm037"), SIZE_MAX);
+    std::string page = declared_encoding(declaration);
+    if (page.starts_with("utf-")) throw ReadError("the file is in EBCDIC, and its declaration must name the code page");
+    return page;
   }
   while (start.size() < (1 << 16) && start.find('>') == std::string_view::npos) {
     const std::size_t seen = start.size();

@@ -8,6 +8,9 @@
 
 namespace statsreduce {
 
+/// `<?xm`, which all code pages of EBCDIC write alike.
+constexpr std::string_view kEbcdicDeclaration = "\x4C\x6F\xA7\x94";
+
 /// The encoding that an XML declaration at the start of `text` names, in lower case; `utf-8` if it names none.
 std::string declared_encoding(std::string_view text);
 

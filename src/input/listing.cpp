@@ -1,13 +1,15 @@
 #include "input/listing.hpp"
 
 #include <dirent.h>
-#include <glob.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <span>
 
+#include "base/cpus.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
@@ -18,21 +20,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::uint64_t last_change(const struct stat& status) {
+  return static_cast<std::uint64_t>(status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec);
+}
+
 class Lister {
  public:
   std::vector<Input> inputs;
 
-  /// Returns whether the name exists.
-  bool add_named(const std::string& name) {
+  /// Returns whether the name exists. `depth` is how many of its parts a pattern matched.
+  bool add_named(const std::string& name, std::uint32_t depth = 0) {
     struct stat status {};
     if (stat(name.c_str(), &status) != 0) {
       if (errno != ENOENT && errno != ENOTDIR) fail(Fault::input, "{}: cannot open: {}", name, last_system_error());
+      if (lstat(name.c_str(), &status) == 0) fail(Fault::input, "{}: cannot open what it links to", name);
       return false;
     }
     if (S_ISDIR(status.st_mode)) {
-      add_folder(name, fs::canonical(name));
+      add_folder(name, fs::canonical(name), depth);
     } else if (S_ISREG(status.st_mode)) {
-      describe(inputs.emplace_back(Input{name, fs::canonical(name)}), status);
+      const std::uint32_t folders = depth > 0 ? depth - 1 : 0;
+      describe(inputs.emplace_back(Input{.path = name, .canonical = fs::canonical(name), .depth = folders}), status);
     } else {
       inputs.push_back({name, name});
     }
@@ -57,11 +65,11 @@ class Lister {
   static void describe(Input& input, const struct stat& status) {
     input.bytes = static_cast<std::uint64_t>(status.st_size);
     input.regular = true;
-    input.changed = static_cast<std::uint64_t>(status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec);
+    input.changed = last_change(status);
   }
 
   /// Lists names only, as strings: with a million files, paths that parse themselves cost more than the system calls.
-  void add_folder(const std::string& folder, const std::string& canonical) {
+  void add_folder(const std::string& folder, const std::string& canonical, std::uint32_t depth) {
     if (!folders_.insert(canonical).second) return;  // a link back to a folder that we have seen
     const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
     const auto inside = [](const std::string& above, std::string_view name) {
@@ -76,13 +84,15 @@ class Lister {
     if (errno != 0) fail(Fault::input, "{}: cannot list: {}", folder, last_system_error());
     std::ranges::sort(names);
     for (const auto& [name, listed_type] : names) {
-      Input input{.path = inside(folder, name), .canonical = inside(canonical, name), .in_folder = true};
+      Input input{
+          .path = inside(folder, name), .canonical = inside(canonical, name), .in_folder = true, .depth = depth};
       fs::file_type type = listed_type == DT_REG ? fs::file_type::regular : fs::file_type::directory;
       if (listed_type != DT_REG && listed_type != DT_DIR) {
         type = fs::status(input.path).type();
         if (type != fs::file_type::not_found) input.canonical = fs::canonical(input.path);
       }
-      if (type == fs::file_type::directory && !name.starts_with('.')) add_folder(input.path, input.canonical);
+      if (type == fs::file_type::directory && !name.starts_with('.'))
+        add_folder(input.path, input.canonical, depth + 1);
       if (type == fs::file_type::regular || (type == fs::file_type::not_found && !name.starts_with('.')))
         inputs.push_back(std::move(input));
     }
@@ -91,13 +101,27 @@ class Lister {
   std::set<std::string> folders_;
 };
 
-std::vector<std::string> matches_of(const std::string& pattern) {
-  glob_t found{};
-  std::vector<std::string> names;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): unsafe only with tilde expansion, which is off
-  if (glob(pattern.c_str(), 0, nullptr, &found) == 0) names.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  return names;
+/// Adds what the `parts` of a pattern match below `start`, of which `depth` parts were matched by wildcards or came
+/// after one. glob(3) would pass over a folder that it cannot read, and a link that leads nowhere.
+void add_matches(const fs::path& start, std::span<const std::string_view> parts, std::uint32_t depth, Lister& lister) {
+  if (parts.empty()) return void(lister.add_named(start, depth));
+  const fs::path folder = start.empty() ? "." : start;
+  const fs::file_status status = fs::status(folder);
+  if (!fs::exists(status) && fs::is_symlink(folder))
+    fail(Fault::input, "{}: cannot open what it links to", start.native());
+  if (!fs::is_directory(status)) return;
+  const std::string part(parts.front());
+  const bool has_wildcards = part.find_first_of("*?[\\") != std::string::npos;
+  if (!has_wildcards || fs::exists(start / part))
+    return add_matches(start / part, parts.subspan(1), depth > 0 ? depth + 1 : 0, lister);
+  const bool any_folders = part == "**" && parts.size() > 1;
+  if (any_folders) add_matches(start, parts.subspan(1), depth, lister);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const fs::path name = entry.path().filename();
+    if (fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) != 0) continue;
+    const bool goes_deeper = any_folders && !entry.is_symlink();  // links could form a loop
+    add_matches(start / name, parts.subspan(goes_deeper ? 0 : 1), depth + 1, lister);
+  }
 }
 
 }  // namespace
@@ -113,8 +137,10 @@ std::vector<Input> list_inputs(const std::string& name) {
   if (name == "-") return {Input{name, name}};
   Lister lister;
   try {
-    if (!lister.add_named(name)) {
-      for (const std::string& match : matches_of(name)) lister.add_named(match);
+    if (!name.empty() && !lister.add_named(name)) {
+      std::vector<std::string_view> parts = split(name, '/');
+      if (name.ends_with('/')) parts.emplace_back("");  // only folders match
+      add_matches(name.starts_with('/') ? "/" : "", parts, 0, lister);
     }
   } catch (const fs::filesystem_error& error) {
     fail(Fault::input, "{}: cannot list: {}", error.path1().native(), error.code().message());
@@ -122,6 +148,16 @@ std::vector<Input> list_inputs(const std::string& name) {
   if (!std::ranges::is_sorted(lister.inputs, {}, &Input::path)) std::ranges::sort(lister.inputs, {}, &Input::path);
   lister.describe_all();
   return std::move(lister.inputs);
+}
+
+void check_unchanged(const Input& input) {
+  struct stat status {};
+  if (!input.regular) return;
+  const bool is_there = stat(input.path.c_str(), &status) == 0;
+  if (is_there && static_cast<std::uint64_t>(status.st_size) == input.bytes && last_change(status) == input.changed)
+    return;
+  fail(Fault::input, "{}: the file {} while it was read. Run again when nothing writes to it", input.path,
+       is_there ? "changed" : "was removed");
 }
 
 std::vector<std::string> read_name_list(const std::string& path) {

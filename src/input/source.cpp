@@ -60,6 +60,13 @@ FileSource::FileSource(const std::string& path, std::uint64_t offset, Meter* met
   }
 }
 
+void FileSource::seek(std::uint64_t offset) {
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0)
+    throw ReadError("cannot seek: " + last_system_error());
+  expected_ = 0;
+  ended_ = false;
+}
+
 FileSource::~FileSource() { close(descriptor_); }
 
 std::size_t FileSource::read(std::span<char> out) {

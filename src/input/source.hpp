@@ -61,6 +61,9 @@ class FileSource : public Source {
   ~FileSource() override;
   std::size_t read(std::span<char> out) override;
 
+  /// Only for a regular file.
+  void seek(std::uint64_t offset);
+
   /// A short read that ends at this size is the last, which spares a tiny file one system call in four.
   void expect(std::uint64_t bytes) { expected_ = bytes; }
 

@@ -1,18 +1,16 @@
 #include "input/unpack.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
-#include <charconv>
-#include <clocale>
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <map>
 #include <set>
-#include <vector>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "input/archive.hpp"
 #include "input/decompress.hpp"
+#include "input/encoding.hpp"
 
 namespace statsreduce {
 namespace {
@@ -20,189 +18,89 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMostLayers = 8;
-constexpr std::size_t kLargestDtd = 64 << 20;
+constexpr int kMostLinks = 40;
 
-bool is_zip(std::string_view start) { return start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06"); }
-
-/// The oldest format and volume labels have no magic word.
-bool has_tar_checksum(std::string_view start) {
-  if (start.size() < 512 || start.substr(0, 512).find('\0') == std::string_view::npos) return false;
-  const std::string_view digits = trim(start.substr(148, 8));
-  int written = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), written, 8);
-  int sum = 0;
-  for (std::size_t i = 0; i < 512; ++i) sum += i >= 148 && i < 156 ? ' ' : static_cast<unsigned char>(start[i]);
-  return sum == written;
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
 }
 
-bool is_tar(std::string_view start) {
-  // The zero byte tells a header from XML that happens to say "ustar" there.
-  return (start.size() >= 265 && start.substr(257, 5) == "ustar" && (start[262] == '\0' || start[264] == '\0')) ||
-         has_tar_checksum(start);
+bool is_compression_ending(const fs::path& extension) {
+  return is_among(extension.native(), {".gz", ".bz2", ".xz", ".zst"});
 }
 
-[[noreturn]] void refuse_archive(std::string_view cause) {
-  throw ReadError(fmt::format("cannot read the archive: {}", cause));
-}
-
-/// libarchive gives members' names in the thread's locale, and loses those that it cannot show.
-class Utf8Locale {
- public:
-  Utf8Locale() = default;
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-  ~Utf8Locale() { uselocale(before_); }
-
- private:
-  static locale_t utf8() {
-    static auto* const locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    return locale;
-  }
-
-  locale_t before_ = uselocale(utf8());
-};
-
-/// The last bytes of a zip stream. libarchive skips a member whose header is damaged; only the total there shows it.
-class ZipEnd {
- public:
-  void add(std::string_view bytes) {
-    const auto zeros = [](std::string_view some) { return some.find_first_not_of('\0') == std::string_view::npos; };
-    if (zeros(bytes) && tail_.size() >= kRecord && zeros(std::string_view(tail_).substr(tail_.size() - kRecord)))
-      return;  // padding, which may be of any length
-    if (tail_.size() > 4 * kKept) tail_.erase(0, tail_.size() - kKept);
-    tail_ += bytes;
-  }
-
-  void check(std::uint64_t headers) const {
-    const std::size_t end = tail_.rfind("PK\x05\x06");
-    if (end == std::string::npos || end + kRecord > tail_.size()) refuse_archive("it is cut short");
-    std::uint64_t total = number_at(end + 10, 2);
-    const std::size_t wide_end = total == 0xFFFF ? tail_.rfind("PK\x06\x06", end) : std::string::npos;
-    if (wide_end != std::string::npos && wide_end + 40 <= end) total = number_at(wide_end + 32, 8);
-    // Some writers let the 16 bits overflow.
-    if (total != headers && total != (headers & 0xFFFF))
-      refuse_archive(fmt::format("it lists {}, but {} could be found", count_of(total, "member"), headers));
-  }
-
- private:
-  static constexpr std::size_t kRecord = 22;
-  static constexpr std::size_t kKept = 3 << 16;  // for the longest comment, and a block of padding
-
-  [[nodiscard]] std::uint64_t number_at(std::size_t at, std::size_t bytes) const {
-    std::uint64_t number = 0;
-    while (bytes-- > 0) number = number << 8 | static_cast<unsigned char>(tail_[at + bytes]);
-    return number;
-  }
-
-  std::string tail_;
-};
-
-bool stays_inside(const fs::path& relative) {
-  return !relative.empty() && relative.is_relative() && *relative.lexically_normal().begin() != "..";
-}
-
+/// In lower case, and before those of compression.
 std::string extension_of(std::string_view path) {
   fs::path name(ascii_lower(path));
-  while (std::set<fs::path>{".gz", ".bz2", ".xz", ".zst"}.contains(name.extension())) name = name.stem();
+  while (is_compression_ending(name.extension())) name = name.stem();
   return name.extension();
 }
 
-bool is_dtd_part(std::string_view extension) {
-  return extension == ".dtd" || extension == ".ent" || extension == ".mod";
+bool is_dtd_part(std::string_view path) { return is_among(extension_of(path), {".dtd", ".ent", ".mod"}); }
+
+bool is_never_xml(std::string_view path) {
+  return is_dtd_part(path) || is_among(extension_of(path), {".html", ".htm", ".md"});
 }
 
-/// A tar or zip file. As a source, it gives the current member.
-class Archive final : public Source {
+/// Such as `.git/a.xml`, or macOS's `._a.xml`.
+bool is_hidden(std::string_view path) {
+  return std::ranges::any_of(split(path, '/'),
+                             [](std::string_view name) { return name.front() == '.' && name != ".." && name != "."; });
+}
+
+std::string_view name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+/// What one archive has held so far. Unpacked, a later member would replace an earlier one of its name, and a link
+/// would be a file. We read each member once, in passing, so where that would differ we can only say so.
+class Contents {
  public:
-  /// A zip file on disk is opened by `path`: only its central directory says reliably what it holds.
-  Archive(Source& bytes, bool zip, const std::string* path)
-      : bytes_(bytes), zip_(zip), on_disk_(path != nullptr), block_(1 << 16) {
-    archive_read_support_format_tar(handle());
-    archive_read_set_options(handle(), "tar:read_concatenated_archives");
-    if (path != nullptr) {
-      archive_read_support_format_zip_seekable(handle());
-      check(archive_read_open_filename(handle(), path->c_str(), 1 << 18));
-    } else {
-      archive_read_support_format_zip_streamable(handle());
-      check(archive_read_open(handle(), this, nullptr, fetch, nullptr));
+  /// `has_data` if it is XML, or an archive with XML.
+  void add_file(const std::string& path, bool has_data) {
+    const auto [file, added] = files_.try_emplace(path, has_data);
+    if (!added && (has_data || file->second || (is_dtd_part(path) && !is_hidden(path)))) {
+      throw ReadError(
+          fmt::format("it holds {} twice, as after an update, and only the later one should count. Unpack "
+                      "it, and name the folder",
+                      quote(path)));
     }
   }
 
-  /// Moves to the next file and gives its path.
-  std::optional<std::string> next() {
-    const Utf8Locale names;
-    archive_entry* entry = nullptr;
-    while (true) {
-      const int status = archive_read_next_header(handle(), &entry);
-      if (status == ARCHIVE_EOF) return check_end(), std::nullopt;
-      // Only its words tell a name that could not be converted from a header that could not be read.
-      if (status != ARCHIVE_WARN || cause().find("be converted") == std::string_view::npos) check(status);
-      ++headers_;
-      if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) continue;
-      const char* name = archive_entry_pathname(entry);
-      if (name == nullptr) name = archive_entry_pathname_utf8(entry);
-      const std::string path = fs::path(name != nullptr ? name : "unnamed").lexically_normal();
-      const int copy = ++seen_[path];  // tar lets a path occur twice
-      return copy == 1 ? path : fmt::format("{}#{}", path, copy);
-    }
+  void add_link(const Archive::Entry& link) {
+    if (link.path != link.target && !is_hidden(link.path) && !is_never_xml(link.path)) links_.push_back(link);
+    if (link.kind == Archive::Entry::Kind::symbolic_link) symbolic_.insert(link.path);
   }
 
-  std::size_t read(std::span<char> out) override {
-    const la_ssize_t got = archive_read_data(handle(), out.data(), out.size());
-    check(got);
-    return static_cast<std::size_t>(got);
+  void check_links() const {
+    for (const Archive::Entry& link : links_) {
+      const auto file = files_.find(link.target);
+      // A second name by a hard link is a second file. A symbolic one adds nothing to what was read under the first.
+      const bool adds_nothing =
+          link.kind == Archive::Entry::Kind::hard_link
+              ? file != files_.end() && !file->second && extension_of(link.path) != ".xml"
+              : file != files_.end() || symbolic_.contains(link.target) || has_folder(link.target);
+      if (adds_nothing && !is_hidden(link.target)) continue;
+      throw ReadError(
+          fmt::format("its member {} is only a link, to {}. Unpack it and name the folder, or pack it with "
+                      "tar --dereference --hard-dereference",
+                      quote(link.path), quote(link.target)));
+    }
   }
 
  private:
-  static la_ssize_t fetch(archive* /*handle*/, void* client, const void** block) {
-    auto& self = *static_cast<Archive*>(client);
-    try {
-      *block = self.block_.data();
-      return static_cast<la_ssize_t>(self.read_block());
-    } catch (...) {
-      self.error_ = std::current_exception();  // an exception must not cross libarchive's frames
-      return ARCHIVE_FATAL;
-    }
+  [[nodiscard]] bool has_folder(const std::string& path) const {
+    const std::string inside = path.ends_with('/') ? path : path + '/';
+    const auto next = files_.lower_bound(inside);
+    return path == "." || (next != files_.end() && next->first.starts_with(inside));
   }
 
-  std::size_t read_block() {
-    const std::size_t got = bytes_.read(block_);
-    if (zip_) zip_end_.add({block_.data(), got});
-    return got;
-  }
+  std::map<std::string, bool> files_;
+  std::vector<Archive::Entry> links_;
+  std::set<std::string> symbolic_;
+};
 
-  void check_end() {
-    // A whole tar ends with blocks of zeros, which were read in search of a header.
-    if (!zip_ && archive_filter_bytes(handle(), 0) == archive_read_header_position(handle()))
-      refuse_archive("it is cut short");
-    if (on_disk_) return;
-    // The checksum of a compressed archive comes after its last member.
-    while (read_block() > 0) {
-    }
-    if (zip_) zip_end_.check(headers_);
-  }
-
-  void check(la_ssize_t status) {
-    if (error_) std::rethrow_exception(error_);
-    if (status >= 0) return;
-    refuse_archive(cause());
-  }
-
-  std::string_view cause() {
-    const char* text = archive_error_string(handle());
-    return trim(text != nullptr ? text : "it is cut short");
-  }
-
-  archive* handle() { return handle_.get(); }
-
-  Source& bytes_;
-  bool zip_, on_disk_;
-  std::vector<char> block_;
-  ZipEnd zip_end_;
-  std::uint64_t headers_ = 0;
-  std::exception_ptr error_;
-  std::map<std::string, int> seen_;
-  std::unique_ptr<archive, decltype(&archive_read_free)> handle_{archive_read_new(), archive_read_free};
+/// The members of an input that documents may name as DTDs, by their inner paths.
+struct Dtds {
+  std::map<std::string, std::optional<std::string>> files;  ///< Only those that are named as DTDs are kept.
+  std::map<std::string, std::string> links;
 };
 
 class Unpacker {
@@ -210,83 +108,150 @@ class Unpacker {
   Unpacker(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit)
       : input_(input), helpers_(input.bytes >= 1 << 18 ? helpers : 0), meter_(meter), visit_(visit) {}
 
-  void open(Source& source, const std::string& inner_path, int layer) {
-    if (layer > kMostLayers)
-      throw ReadError(fmt::format("more than {} layers of compression and archives", kMostLayers));
-    Lookahead bytes(source);
+  /// With `gather_dtds`, as from a pipe, which cannot be searched later.
+  void run(bool gather_dtds) {
+    gathers_dtds_ = gather_dtds;
     try {
-      const std::string_view start = bytes.peek(bytes.peek(1).starts_with('<') ? 1 : 512);
-      const bool tar = is_tar(start);  // first, because a tar starts with a name, which may look like anything
-      if (tar || is_zip(start)) {
-        Archive archive(bytes, !tar, !tar && layer == 0 && input_.regular ? &input_.path : nullptr);
-        while (const auto path = archive.next()) open(archive, inner_path + '/' + *path, layer + 1);
-      } else if (const Compression compression = compression_of(start); compression != Compression::none) {
-        open(*decompress_ahead(compression, bytes, layer == 0 ? helpers_ : 0), inner_path, layer + 1);
-      } else {
-        visit(bytes, inner_path, layer == 0);
-      }
+      FileSource file(input_.path, 0, meter_);
+      file.expect(input_.bytes);
+      file_ = &file;
+      open(file, {.hidden = input_.in_folder && name_of(input_.path).starts_with('.')});
     } catch (const ReadError& error) {
-      fail(Fault::input, "{}{}: {}", input_.path, inner_path, error.what());
+      fail(Fault::input, "{}: {}", input_.path, error.what());
     }
   }
 
  private:
-  void visit(Lookahead& bytes, const std::string& inner_path, bool plain) {
-    const std::string path = input_.path + inner_path;
-    Member member{inner_path, bytes, {}, path.substr(0, path.rfind('/') + 1), inner_path.empty() && !input_.in_folder};
-    if (inner_path.empty()) {
-      if (input_.regular) member.neighbours = neighbours_of(input_.path);
-      if (plain && input_.bytes >= MappedFile::kSmallest) member.mapped = MappedFile::open(input_.path, 0, meter_);
-    } else {
-      if (!input_.regular) remember_dtd(member);
-      member.neighbours = [this, &inner_path](const std::string& relative) { return find_dtd(inner_path, relative); };
+  struct Layer {
+    std::string inner_path;
+    int depth = 0;
+    bool hidden = false;
+    bool decompressed = false;
+  };
+
+  /// Returns whether it had any XML.
+  bool open(Source& source, const Layer& layer) {
+    if (layer.depth > kMostLayers)
+      throw ReadError(fmt::format("more than {} layers of compression and archives", kMostLayers));
+    Lookahead bytes(source);
+    try {
+      if (layer.hidden) return visit(bytes, layer);
+      const std::string_view start = bytes.peek(bytes.peek(1).starts_with('<') ? 1 : 512);
+      // A tar comes first, because it starts with a name, which may look like anything.
+      if (is_tar(start)) return open_members(Archive(bytes, Archive::Format::tar), layer);
+      if (is_zip(start) && layer.depth == 0 && input_.regular)
+        return open_members(Archive(*file_, input_.bytes), layer);
+      if (is_zip(start)) return open_members(Archive(bytes, Archive::Format::zip), layer);
+      const Compression compression = compression_of(start);
+      if (compression == Compression::none) return visit(bytes, layer);
+      return open(*decompress_ahead(compression, bytes, layer.depth == 0 ? helpers_ : 0),
+                  {layer.inner_path, layer.depth + 1, false, true});
+    } catch (const ReadError& error) {
+      fail(Fault::input, "{}{}: {}", input_.path, layer.inner_path, error.what());
     }
-    visit_(member);
   }
 
-  void remember_dtd(Member& member) {
-    if (is_dtd_part(extension_of(member.inner_path))) dtds_[member.inner_path] = member.bytes.peek(kLargestDtd);
+  bool open_members(Archive&& archive, const Layer& layer) {
+    const auto inner = [&](const std::string& path) { return layer.inner_path + '/' + path; };
+    Contents contents;
+    bool has_xml = false;
+    while (const std::optional<Archive::Entry> entry = archive.next()) {
+      refuse_if_missed(inner(entry->path));
+      if (entry->kind == Archive::Entry::Kind::file) {
+        const bool member_has_xml = open(archive, {inner(entry->path), layer.depth + 1, is_hidden(entry->path)});
+        contents.add_file(entry->path, member_has_xml);
+        has_xml = has_xml || member_has_xml;
+      } else {
+        contents.add_link(*entry);
+        if (gathers_dtds_) dtds_.links[normal(inner(entry->path))] = normal(inner(entry->target));
+      }
+    }
+    contents.check_links();
+    return has_xml;
+  }
+
+  bool visit(Lookahead& bytes, const Layer& layer) {
+    const std::string path = input_.path + layer.inner_path;
+    Member member{layer.inner_path, bytes, {}, path.substr(0, path.rfind('/') + 1), kind_of(path, bytes, layer)};
+    if (layer.inner_path.empty()) {
+      if (input_.regular) member.neighbours = neighbours_of(input_.path, input_.depth);
+      member.folder += std::to_string(input_.depth);
+      if (layer.depth == 0 && input_.bytes >= MappedFile::kSmallest)
+        member.mapped = MappedFile::open(input_.path, 0, meter_);
+    } else {
+      if (gathers_dtds_ && member.kind != Member::Kind::xml) keep_dtd(member);
+      member.neighbours = [this, &layer](const std::string& wanted) { return find_dtd(layer.inner_path, wanted); };
+    }
+    visit_(member);
+    return member.kind == Member::Kind::xml;
+  }
+
+  [[nodiscard]] Member::Kind kind_of(const std::string& path, Lookahead& bytes, const Layer& layer) const {
+    if (layer.hidden) return Member::Kind::hidden;
+    if ((layer.inner_path.empty() && !input_.in_folder) || is_xml(path, bytes)) return Member::Kind::xml;
+    const bool named_as_archive = is_among(extension_of(path), {".tar", ".tgz", ".zip"});
+    if (named_as_archive || (!layer.decompressed && is_compression_ending(fs::path(ascii_lower(path)).extension())))
+      throw ReadError("it is not what its name says: it is empty or damaged");
+    return Member::Kind::other;
+  }
+
+  static std::string normal(const std::string& inner_path) { return fs::path(inner_path).lexically_normal(); }
+
+  void keep_dtd(Member& member) {
+    std::optional<std::string>& kept = dtds_.files[normal(member.inner_path)];
+    if (is_dtd_part(member.inner_path) && member.bytes.peek(kLargestDtd + 1).size() <= kLargestDtd)
+      kept = member.bytes.peek(0);
   }
 
   /// A DTD may come after its documents, so the first search reads the archive a second time.
-  std::optional<std::string> find_dtd(const std::string& from, const std::string& relative) {
-    if (!stays_inside(relative)) return std::nullopt;
+  Neighbour find_dtd(const std::string& from, const std::string& wanted) {
+    const fs::path within = (fs::path(from.substr(1)).parent_path() / wanted).lexically_normal();
+    if (wanted.empty() || fs::path(wanted).is_absolute() || *within.begin() == "..") return {};
     if (input_.regular && !std::exchange(searched_, true)) {
-      for_each_member(input_, helpers_, nullptr, [&](Member& member) { remember_dtd(member); });
+      const std::function<void(Member&)> pass_over = [](Member& /*member*/) {};
+      Unpacker search(input_, helpers_, nullptr, pass_over);
+      search.run(true);
+      dtds_ = std::move(search.dtds_);
     }
-    const auto found = dtds_.find((fs::path(from).parent_path() / relative).lexically_normal());
-    return found == dtds_.end() ? std::nullopt : std::optional(found->second);
+    std::string path = normal('/' + within.native());
+    for (int links = 0; links < kMostLinks && dtds_.links.contains(path); ++links) path = dtds_.links.at(path);
+    const auto found = dtds_.files.find(path);
+    if (found == dtds_.files.end()) {
+      if (!input_.regular) missed_dtds_.insert(path);
+      return {};
+    }
+    if (!found->second) {
+      throw ReadError(
+          fmt::format("its DTD {} is in the archive, where a DTD must end in .dtd, .ent or .mod and have at "
+                      "most {} MiB. Unpack it, and name the folder",
+                      quote(wanted), kLargestDtd >> 20));
+    }
+    return {found->second, {}};
+  }
+
+  void refuse_if_missed(const std::string& inner_path) const {
+    if (missed_dtds_.empty() || !missed_dtds_.contains(normal(inner_path))) return;
+    throw ReadError(
+        fmt::format("the DTD {} comes after a document that needs it, and a pipe cannot be read twice. Name "
+                    "the archive as a file, or give the DTD with --dtd",
+                    quote(inner_path.substr(1))));
   }
 
   const Input& input_;
   unsigned helpers_;
   Meter* meter_;
   const std::function<void(Member&)>& visit_;
-  std::map<std::string, std::string> dtds_;
+  FileSource* file_ = nullptr;
+  Dtds dtds_;
+  std::set<std::string> missed_dtds_;
+  bool gathers_dtds_ = false;
   bool searched_ = false;
 };
 
 }  // namespace
 
-Neighbours neighbours_of(const std::string& path) {
-  return [path](const std::string& relative) -> std::optional<std::string> {
-    std::error_code error;
-    const fs::path folder = fs::canonical(fs::absolute(path).parent_path(), error);
-    if (error || !stays_inside(relative)) return std::nullopt;
-    const fs::path file = fs::canonical(folder / relative, error);  // a link must not lead outside either
-    if (error || !stays_inside(file.lexically_relative(folder)) || !fs::is_regular_file(file)) return std::nullopt;
-    return read_file(file, 0, kLargestDtd);
-  };
-}
-
 void for_each_member(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit) {
-  try {
-    FileSource file(input.path, 0, meter);
-    file.expect(input.bytes);
-    Unpacker(input, helpers, meter, visit).open(file, "", 0);
-  } catch (const ReadError& error) {
-    fail(Fault::input, "{}: {}", input.path, error.what());
-  }
+  Unpacker(input, helpers, meter, visit).run(!input.regular);
 }
 
 bool is_packed(std::string_view start) {
@@ -295,16 +260,13 @@ bool is_packed(std::string_view start) {
 
 bool starts_with_markup(std::string_view start) {
   const std::size_t first = start.find_first_not_of(std::string_view(" \t\r\n\xEF\xBB\xBF\xFE\xFF\0", 10));
-  return first != std::string_view::npos && start[first] == '<';
+  return (first != std::string_view::npos && start[first] == '<') || start.starts_with(kEbcdicDeclaration);
 }
 
 bool is_xml(std::string_view path, Lookahead& bytes) {
-  if (path.substr(path.rfind('/') + 1).starts_with('.')) return false;  // such as macOS's ._name.xml
-  if (path.ends_with(".xml")) return true;
-  const std::string extension = extension_of(path);
-  if (extension == ".xml") return true;
-  if (is_dtd_part(extension) || extension == ".html" || extension == ".htm" || extension == ".md") return false;
-  return starts_with_markup(bytes.peek(4096));
+  if (name_of(path).starts_with('.')) return false;
+  if (path.ends_with(".xml") || extension_of(path) == ".xml") return true;
+  return !is_never_xml(path) && starts_with_markup(bytes.peek(4096));
 }
 
 }  // namespace statsreduce

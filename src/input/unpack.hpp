@@ -1,32 +1,34 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "input/listing.hpp"
 #include "input/mapped_file.hpp"
+#include "input/neighbours.hpp"
+#include "input/source.hpp"
 
 namespace statsreduce {
 
-/// Reads a file that a document refers to, by its path from the document's folder. Gives nothing for a path that
-/// leaves that folder.
-using Neighbours = std::function<std::optional<std::string>(const std::string& relative_path)>;
-
-/// The neighbours of a file on disk.
-Neighbours neighbours_of(const std::string& path);
-
 /// One file's worth of bytes, out of its compression and its archives.
 struct Member {
+  enum class Kind {
+    xml,     ///< Or named by the user, whatever it is.
+    other,   ///< It came with a folder or an archive.
+    hidden,  ///< The same, and its name or a folder's starts with a dot. It is not unpacked.
+  };
+
   std::string inner_path;  ///< Within the input, with a leading slash; empty unless the input is an archive.
   Lookahead& bytes;
   Neighbours neighbours;
-  std::string folder;                  ///< Members with the same folder have the same neighbours.
-  bool named = false;                  ///< The user named this very file.
+  std::string folder;  ///< Members with the same folder have the same neighbours.
+  Kind kind = Kind::xml;
   std::unique_ptr<MappedFile> mapped;  ///< The same bytes, if they are a large plain file's.
 };
 
-/// Calls `visit` for each member of the input, or for the input itself. `helpers` are threads for decompression.
+/// Calls `visit` for each member of the input, or for the input itself. `helpers` are threads for decompression. An
+/// archive gives what its folder would, or an `Error`.
 void for_each_member(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit);
 
 /// Whether bytes that start so are compressed or an archive. Needs the first 512.

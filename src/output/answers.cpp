@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/exact_sum.hpp"
 #include "base/text.hpp"
 #include "output/json.hpp"
+#include "query/cells.hpp"
 
 namespace statsreduce {
 namespace {
@@ -18,9 +20,11 @@ Json value_json(const Value& value) {
   Json json = to_json(value);
   if (value.dates) {
     const auto date = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-    json = {
-        {"estimate", date(value.dates->estimate)}, {"low", date(value.dates->low)}, {"high", date(value.dates->high)}};
+    json["estimate"] = date(value.dates->estimate);
+    json["low"] = date(value.dates->low);
+    json["high"] = date(value.dates->high);
   }
+  if (!value.digits.empty()) json["estimate"] = json["low"] = json["high"] = to_json(number_of(value));
   if (value.share) json["share"] = to_json(*value.share);
   if (value.density) json["density"] = to_json(*value.density);
   if (value.missing) json["missing"] = to_json(value.missing);
@@ -49,6 +53,8 @@ Json answer_json(const Answer& answer) {
                             {"met", answer.error_reached <= answer.error_wanted},
                             {"size_needed", answer.size_needed ? Json(*answer.size_needed) : Json()}};
   }
+  if (answer.skipped > 0) json["skipped"] = to_json(answer.skipped);
+  if (answer.groups_overlap) json["groups_overlap"] = true;
   if (!answer.left_out.empty()) json["left_out"] = answer.left_out;
   if (!answer.notes.empty()) json["notes"] = answer.notes;
   return json;
@@ -57,6 +63,8 @@ Json answer_json(const Answer& answer) {
 void add_value(Csv& csv, const Value& value) {
   if (value.dates) {
     csv.text(value.dates->estimate).text(value.dates->low).text(value.dates->high);
+  } else if (!value.digits.empty()) {
+    csv.text(value.digits).text(value.digits).text(value.digits);
   } else {
     csv.interval(value);
   }
@@ -129,18 +137,21 @@ Row rest_of(const Answer& answer, std::size_t shown) {
     if (answer.rows.size() < answer.groups ||
         (answer.aggregates[i] != "count" && !answer.aggregates[i].starts_with("sum(")))
       continue;
-    double total = 0;
+    ExactSum total;
     double share = 0;
+    bool exact = true;
+    bool exact_share = true;
     for (const Row& row : std::span(answer.rows).subspan(shown)) {
-      total += row.values[i].estimate.value_or(0);
-      share += row.values[i].share.value_or(Interval{}).estimate.value_or(0);
+      const Interval own_share = row.values[i].share.value_or(Interval{});
+      total.add(number_of(row.values[i]));
+      share += own_share.estimate.value_or(0);
+      exact = exact && row.values[i].exact;
+      exact_share = exact_share && own_share.exact;
     }
-    const bool exact = std::ranges::all_of(answer.rows, [&](const Row& row) { return row.values[i].is_exact(); });
-    const auto roughly = [&](double number) {
-      return exact ? Interval::exactly(number) : Interval{number, number * 0.9, number * 1.1};
-    };
-    value = {roughly(total)};
-    if (has_shares(answer, i)) value.share = roughly(share);
+    // These bounds are never shown. They only say how far to round.
+    const auto roughly = [](double number) { return Interval{number, number * 0.9, number * 1.1}; };
+    value = exact ? exact_value(total.value()) : Value{roughly(total.value().real())};
+    if (has_shares(answer, i)) value.share = exact_share ? Interval::exactly(share) : roughly(share);
   }
   return rest;
 }
@@ -177,9 +188,13 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
   for (const std::string& aggregate : answer.aggregates)
     table.columns.insert(table.columns.end(), {{aggregate}, {interval}});
   if (answer.windows) table.columns.insert(table.columns.end(), {{"sampling ±"}, {"sketch ±"}, {"", Column::label}});
+  const bool shares = with_shares < answer.aggregates.size();
   if (!answer.windows)
-    table.columns.insert(table.columns.end(),
-                         {{"density"}, {"share"}, {interval, Column::extra}, {"", Column::label}, {"", Column::extra}});
+    table.columns.insert(table.columns.end(), {{"density"},
+                                               {shares ? "share of " + answer.aggregates[with_shares] : "share"},
+                                               {interval, Column::extra},
+                                               {"", Column::label},
+                                               {"", Column::extra}});
 
   std::vector<Row> rows(answer.rows.begin(),
                         answer.rows.begin() + static_cast<std::ptrdiff_t>(std::min(most, answer.rows.size())));
@@ -197,9 +212,13 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
     for (const auto& part : row.key) cells.push_back(part.value_or("(none)"));
     std::string density;
     for (const Value& value : row.values) {
-      cells.insert(cells.end(),
-                   {is_rest && !value.estimate ? "" : Rounded(value).estimate, is_rest ? "" : Rounded(value).range()});
-      if (value.density) density = Rounded(*value.density, 100, "%").estimate;
+      const Rounded rounded(value);
+      if (is_rest) {
+        cells.insert(cells.end(), {value.estimate ? rounded.alone() : "", ""});
+      } else {
+        cells.insert(cells.end(), {rounded.estimate, rounded.range()});
+      }
+      if (value.density) density = Rounded(*value.density, 100, "%").alone();
     }
     if (answer.windows) {
       const auto part = [&](const char* name) {
@@ -209,10 +228,10 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
       continue;
     }
     const std::optional<Interval> share = share_of(row);
-    const Rounded rounded(share.value_or(Interval{}), 100, "%");
-    cells.insert(cells.end(),
-                 {density, share ? rounded.estimate : "", is_rest ? "" : rounded.range(), row.thin ? "†" : "",
-                  share && bars ? bar(share->estimate.value_or(0) / largest, 16) : ""});
+    const Rounded rounded(share.value_or(Interval::exactly({})), 100, "%");
+    const std::string estimate = is_rest ? rounded.alone() : rounded.estimate;
+    cells.insert(cells.end(), {density, share ? estimate : "", is_rest ? "" : rounded.range(), row.thin ? "†" : "",
+                               share && bars ? bar(share->estimate.value_or(0) / largest, 16) : ""});
   }
   // Windows overlap, so the rest has no total.
   if (shown < answer.groups && answer.windows)
@@ -221,10 +240,15 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
 }
 
 std::vector<std::string> explain(const Answer& answer) {
-  std::vector<std::string> sentences{answer.exact ? "Exact." : "Estimated; a value without an interval is exact."};
+  std::vector<std::string> sentences{answer.exact ? "Exact." : "Estimated; a value whose interval is blank is exact."};
   if (answer.l1_bound > 0.0)
     sentences.push_back(fmt::format("The shares err by at most {:.2g} in all (L1, at {}).", *answer.l1_bound,
                                     percent(answer.confidence)));
+  const auto has_share = [](const Row& row) {
+    return std::ranges::any_of(row.values, [](const Value& value) { return value.share.has_value(); });
+  };
+  if (answer.groups_overlap && std::ranges::any_of(answer.rows, has_share))
+    sentences.emplace_back("A base node can be in several groups, so the shares add up to more than 100%.");
   if (!answer.windows && std::ranges::any_of(answer.rows, &Row::thin))
     sentences.emplace_back("† rests on five records or fewer.");
   if (answer.unseen) sentences.push_back(explain_unseen(answer, *answer.unseen));
@@ -234,11 +258,12 @@ std::vector<std::string> explain(const Answer& answer) {
                                       count_of(static_cast<std::uint64_t>(std::llround(missing)), "missing value")));
   }
   if (answer.error_wanted && answer.error_reached) {
-    sentences.push_back(
-        answer.size_needed
-            ? fmt::format("The error of {:.2g} does not meet --error {}; sketch with --size {}.", *answer.error_reached,
-                          *answer.error_wanted, size_option(*answer.size_needed))
-            : fmt::format("The error of {:.2g} meets --error {}.", *answer.error_reached, *answer.error_wanted));
+    const std::string error = std::isinf(*answer.error_reached)
+                                  ? "The error has no bound, and so"
+                                  : fmt::format("The error of {:.2g}", *answer.error_reached);
+    sentences.push_back(answer.size_needed ? fmt::format("{} does not meet --error {}; sketch with --size {}.", error,
+                                                         *answer.error_wanted, size_option(*answer.size_needed))
+                                           : fmt::format("{} meets --error {}.", error, *answer.error_wanted));
   }
   sentences.insert(sentences.end(), answer.notes.begin(), answer.notes.end());
   for (const std::string& why : answer.left_out) sentences.push_back(fmt::format("Left out: {}.", why));

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "base/value.hpp"
 #include "output/html.hpp"
 #include "query/interval.hpp"
@@ -139,7 +140,7 @@ std::string heat_map(const Answer& answer) {
 std::string lines(const Answer& answer) {
   constexpr double left = 80, width = 800, height = 240;  // NOLINT(readability-isolate-declaration)
   const Range scale = scale_of(answer.rows, 0);
-  const auto time_of = [](const Row& row) { return read_time(row.to).value_or(0); };
+  const auto time_of = [](const Row& row) { return place_in_time(row.to).as_seconds(); };
   const Range times{time_of(answer.rows.front()), time_of(answer.rows.back())};
   std::map<std::string, std::vector<const Row*>> by_key;
   for (const Row& row : answer.rows) by_key[label_of(row)].push_back(&row);
@@ -182,7 +183,8 @@ std::string chart_of(const Answer& answer) {
   for (std::size_t column = 0; column < answer.aggregates.size(); ++column) {
     const Value& first = answer.rows.front().values[column];
     if (!first.dates)
-      charts += R"(<div class="chart">)" + bars(answer, column) + (first.share ? pie(answer, column) : "") + "</div>";
+      charts += R"(<div class="chart">)" + bars(answer, column) +
+                (first.share && !answer.groups_overlap ? pie(answer, column) : "") + "</div>";
   }
   return charts;
 }

@@ -61,13 +61,14 @@ void add_field(Json& json, const FieldStats& field) {
   if (field.count() == 0) return;
   const FieldOverview overview(field);
   json["kind"] = overview.kind;
+  if (field.dropped) return;
   json["kinds"] = {{"number", field.numbers.count},
                    {"decimal_comma", field.comma_numbers.count},
                    {"date", field.dates},
                    {"text", field.texts},
                    {"missing", field.missing}};
-  if (field.numbers.count > 0) json["min"] = to_json(field.numbers.low), json["max"] = to_json(field.numbers.high);
-  if (field.dates > 0) json["first"] = field.first_date, json["last"] = field.last_date;
+  if (field.numbers.count > 0) json["min"] = to_json(field.least()), json["max"] = to_json(field.greatest());
+  if (field.dates > 0) json["first"] = field.times.first(), json["last"] = field.times.last();
   json["distinct"] = field.values.many ? Json() : Json(overview.commonest.size());
   for (const auto& [value, count] : overview.commonest) json["values"].push_back({{"value", value}, {"count", count}});
   for (const auto& [month, count] : overview.months) json["months"].push_back({{"value", month}, {"count", count}});
@@ -163,15 +164,17 @@ std::string list_inputs_and_records(const SketchData& sketch, bool all) {
 
 std::string field_line(const FieldStats& field) {
   const FieldOverview overview(field);
+  if (field.dropped) return fmt::format("dropped; up to {} long", count_of(field.longest, "byte"));
   std::string line = overview.kind;
   const std::uint64_t others = field.texts + field.comma_numbers.count;
   const std::string& example = field.text_example.empty() ? field.comma_example : field.text_example;
   if (overview.kind == "mixed")
     line = fmt::format("{} of {} {}", with_commas(std::max(field.numbers.count, field.dates)),
                        with_commas(field.count()), field.numbers.count > field.dates ? "numbers," : "dates,");
+  if (field.rounded_integers || field.times_by_text) line += " about";
   if (!overview.low.empty())
     line += overview.low == overview.high ? " " + overview.low : fmt::format(" {} to {}", overview.low, overview.high);
-  if (field.missing > 0) line += fmt::format(", {} missing", with_commas(field.missing));
+  if (field.missing > 0 && overview.kind != "text") line += fmt::format(", {} missing", with_commas(field.missing));
   if (field.values.many || overview.kind == "date")
     return others > 0 ? fmt::format("{}, such as \"{}\"", line, leading_bytes(example, 40)) : line;
   if (overview.commonest.size() == 1)

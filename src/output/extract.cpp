@@ -13,8 +13,9 @@ namespace {
 
 /// XML cannot hold the control characters that we read as flaws, so they become U+FFFD. A dropped value is empty.
 void append_value(std::string& xml, std::string_view raw, Quoting quoting) {
+  if (has_dropped_text(raw)) return;
   std::string scratch;
-  for (std::string_view text = decode(raw, quoting, scratch); !text.empty() && !raw.starts_with(kDroppedMark);) {
+  for (std::string_view text = decode(raw, quoting, scratch); !text.empty();) {
     const bool non_character = text.starts_with("\xEF\xBF\xBE") || text.starts_with("\xEF\xBF\xBF");
     const char c = text.front();
     if (non_character || (static_cast<unsigned char>(c) < ' ' && !is_space(c))) {
@@ -52,7 +53,7 @@ class Extractor {
       const KeptUnit& unit = units_[i];
       const std::string_view bytes = sketch_.records.bytes(unit);
       if (unit.kind == UnitKind::text) continue;
-      go_under(ancestors_in(sketch_, unit.shard, unit.context));
+      go_under(sketch_.ancestors(unit.shard, unit.context));
       if (!is_in_context(unit))
         append_element(bytes.substr(next_tag(bytes, 0).begin), 1 / probabilities_[i], open_.empty());
       if (xml_.size() > 1 << 16) write_(xml_), xml_.clear();

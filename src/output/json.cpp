@@ -7,6 +7,21 @@
 namespace statsreduce {
 namespace {
 
+/// The library has no integers beyond 64 bits, so we keep their digits as binary values, and write those ourselves.
+bool has_digits(const Json& json) {
+  return json.is_binary() || (json.is_structured() && std::any_of(json.begin(), json.end(), has_digits));
+}
+
+std::string dump(const Json& json) {
+  if (json.is_binary()) return {json.get_binary().begin(), json.get_binary().end()};
+  if (!has_digits(json))
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);  // a file's name need not be UTF-8
+  std::string text;
+  for (const auto& item : json.items())
+    text += (text.empty() ? "" : ",") + (json.is_object() ? dump(item.key()) + ':' : "") + dump(item.value());
+  return json.is_object() ? '{' + text + '}' : '[' + text + ']';
+}
+
 void append(std::string& text, const Json& json, const std::string& indent, bool in_list) {
   const bool is_table = json.is_array() && !json.empty() && json.front().is_object();
   if (in_list || !(is_table || (json.is_object() && !json.empty() && indent.size() <= 2))) {
@@ -26,7 +41,7 @@ void append(std::string& text, const Json& json, const std::string& indent, bool
 }  // namespace
 
 std::string compact(const Json& json) {
-  std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);  // a file's name need not be UTF-8
+  std::string text = dump(json);
   if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x7F; })) return text;
   std::string escaped;
   for (const char c : text) c == 0x7F ? escaped += "\\u007f" : escaped += c;
@@ -39,8 +54,17 @@ Json to_json(std::optional<double> number) {
                                                                       : Json(*number);
 }
 
+Json to_json(Number number) {
+  if (!number.is_wide()) return to_json(number.real());
+  const std::string digits = number.text();
+  return Json::binary({digits.begin(), digits.end()});
+}
+
 Json to_json(const Interval& interval) {
-  return {{"estimate", to_json(interval.estimate)}, {"low", to_json(interval.low)}, {"high", to_json(interval.high)}};
+  return {{"estimate", to_json(interval.estimate)},
+          {"low", to_json(interval.low)},
+          {"high", to_json(interval.high)},
+          {"exact", interval.exact}};
 }
 
 std::string render_json(const Json& json) {

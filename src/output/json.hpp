@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/number.hpp"
 #include "statsreduce/query.hpp"
 
 namespace statsreduce {
@@ -12,6 +13,9 @@ using Json = nlohmann::ordered_json;
 
 /// Null for nothing; a whole number without a point.
 Json to_json(std::optional<double> number);
+inline Json to_json(double number) { return to_json(std::optional(number)); }
+/// With all the digits of a wide integer.
+Json to_json(Number number);
 Json to_json(const Interval& interval);
 
 /// On one line, with escapes for the characters that a terminal would obey.

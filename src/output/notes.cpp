@@ -19,8 +19,9 @@ std::vector<std::string> reading_notes(const SketchData& sketch) {
   if (!flaws.empty())
     notes.push_back(fmt::format("Read despite flaws (--strict refuses them): {}.", fmt::join(flaws, ", ")));
   if (sketch.passed_over > 0)
-    notes.push_back(fmt::format("Passed over {} that {} not XML.", count_of(sketch.passed_over, "file"),
+    notes.push_back(fmt::format("Passed over {} that {} hidden or not XML.", count_of(sketch.passed_over, "file"),
                                 sketch.passed_over == 1 ? "is" : "are"));
+  if (std::string unread = sketch.unread_dtd_note(); !unread.empty()) notes.push_back(std::move(unread));
   return notes;
 }
 

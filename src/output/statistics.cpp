@@ -125,6 +125,7 @@ std::string render_verdict(const Verdict& verdict, const Style& style) {
         "fewer than {} of the elements are invalid. It does not prove that none is; --exact does. ",
         percent(verdict.confidence), share.high);
   }
+  if (verdict.lacks_values) meaning += "Values that --drop took were not checked. ";
   meaning += kNotChecked;
   if (style.format == Format::json) {
     Json json{

@@ -5,19 +5,22 @@
 #include <array>
 #include <cmath>
 
+#include "base/number.hpp"
 #include "base/text.hpp"
 
 namespace statsreduce {
 namespace {
 
-/// A number in fixed notation and below 10^15, with commas.
+/// A number in fixed notation, with commas.
 std::string grouped(const std::string& digits) {
   if (digits.starts_with('-')) return '-' + grouped(digits.substr(1));
   if (!is_digit(digits.front())) return digits;  // not a number
-  return with_commas(std::stoull(digits)) + digits.substr(std::min(digits.find('.'), digits.size()));
+  const std::size_t point = std::min(digits.find('.'), digits.size());
+  return with_commas(digits.substr(0, point)) + digits.substr(point);
 }
 
 std::string exact_text(double value) {
+  if (Number(value).integer()) return grouped(Number(value).text());
   // A sum of prices is shown to the cent, and an average to about seven digits.
   if (std::abs(value) < 1e-4 || std::abs(value) >= 1e15) return fmt::format("{:.7g}", value);
   const int decimals = std::max(2, 6 - static_cast<int>(std::floor(std::log10(std::abs(value)))));
@@ -46,7 +49,7 @@ std::string Style::paragraph(std::string_view text) const {
   return lines + '\n';
 }
 
-Rounded::Rounded(const Interval& interval, double scale, std::string_view unit) {
+Rounded::Rounded(const Interval& interval, double scale, std::string_view unit) : exact(interval.exact) {
   const double middle = interval.estimate.value_or(interval.low.value_or(0));
   double spread = std::max(middle - interval.low.value_or(middle), interval.high.value_or(middle) - middle) * scale;
   // Each end is rounded by the nearer one, so that a far upper bound does not blur a sharp estimate.
@@ -79,13 +82,12 @@ Rounded::Rounded(const Interval& interval, double scale, std::string_view unit) 
 }
 
 Rounded::Rounded(const Value& value) : Rounded(static_cast<const Interval&>(value)) {
+  if (!value.digits.empty()) estimate = low = high = grouped(value.digits);
   if (!value.dates) return;
   estimate = value.dates->estimate.empty() ? "-" : printable(value.dates->estimate);
   low = value.dates->low.empty() ? "?" : printable(value.dates->low);
   high = value.dates->high.empty() ? "?" : printable(value.dates->high);
 }
-
-std::string Rounded::range() const { return low == estimate && high == estimate ? "" : low + " to " + high; }
 
 std::string percent(double fraction) { return fmt::format("{:.6g}%", 100 * fraction); }
 

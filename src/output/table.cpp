@@ -85,7 +85,7 @@ Csv& Csv::text(std::string_view cell) {
 }
 
 Csv& Csv::number(std::optional<double> cell) {
-  text_ += cell ? fmt::format("{},", *cell) : ",";
+  text_ += cell ? fmt::format("{},", *cell + 0.0) : ",";
   return *this;
 }
 

@@ -4,6 +4,7 @@
 #include "query/grouper.hpp"
 #include "query/node_trees.hpp"
 #include "query/tabulate.hpp"
+#include "query/tail_bounds.hpp"
 #include "query/unit_tree.hpp"
 
 namespace statsreduce {
@@ -13,7 +14,7 @@ namespace {
 constexpr double kFewestBaseNodes = 10;
 
 Groups from_records(const QueryPlan& plan, const SketchData& sketch) {
-  UnitTree tree(plan.reads_text_nodes());
+  UnitTree tree(Tree::texts_for(plan.reads_text_nodes()));
   Grouper grouper(plan, tree.tree());
   for_each_kept_unit(sketch, tree, [&](const KeptUnit& unit, const Owned& owned, double probability) {
     grouper.add({owned, probability, &sketch.shards.at(unit.shard), unit.offset});
@@ -22,7 +23,7 @@ Groups from_records(const QueryPlan& plan, const SketchData& sketch) {
 }
 
 Groups from_documents(const QueryPlan& plan, const SketchData& sketch) {
-  Tree tree(plan.reads_text_nodes());
+  Tree tree(Tree::texts_for(plan.reads_text_nodes()));
   Grouper grouper(plan, tree);
   for_each_document(sketch, tree, [&](const KeptUnit& root) {
     grouper.add({{}, 1, &sketch.shards.at(root.shard), root.offset});
@@ -38,7 +39,7 @@ Groups from_nodes(const QueryPlan& plan, const SketchData& sketch) {
     }
     return false;
   });
-  Tree tree(false);
+  Tree tree(Tree::Texts::left_out);
   Grouper grouper(plan, tree);
   const double probability = 1 / std::max(1.0, sketch.nodes.kept.threshold());
   for (const PlacedNode& placed : place_nodes(sketch)) {
@@ -59,18 +60,25 @@ std::string why_not_nodes(const Reach& reach, const SketchData& sketch, const Pa
                      with_commas(sketch.nodes.capacity));
 }
 
+/// Relative to the estimate. It is 0 only for what is exact.
+double error_of(const Value& value, const Row& row, double confidence) {
+  if (value.exact) return 0;
+  if (!value.estimate || !value.low || !value.high) return kInfinity;
+  const double error = std::max(*value.high - *value.estimate, *value.estimate - *value.low);
+  // The bounds of a quantile may meet at a common value. Its rank is still an estimate.
+  return error > 0 ? error / std::abs(*value.estimate) : share_bound(1, static_cast<double>(row.support), confidence);
+}
+
 void compare_with_wanted_error(Answer& answer, const QueryPlan& plan, const SketchData& sketch) {
   if (!plan.query.error) return;
   double reached = answer.l1_bound.value_or(0);
   for (const Row& row : answer.rows) {
     for (const Value& value : row.values) {
-      if (value.share || value.is_exact()) continue;
-      const bool bounded = value.estimate && value.low && value.high;
-      reached = std::max(reached, bounded ? std::max(*value.high - *value.estimate, *value.estimate - *value.low) /
-                                                std::abs(*value.estimate)
-                                          : kInfinity);
+      const bool is_in_l1_bound = value.share && !answer.groups_overlap;
+      if (!is_in_l1_bound) reached = std::max(reached, error_of(value, row, answer.confidence));
     }
   }
+  if (reached == 0 && !answer.exact) reached = kInfinity;  // whole groups may be missing
   answer.error_wanted = plan.query.error;
   answer.error_reached = reached;
   if (reached <= *plan.query.error) return;
@@ -92,7 +100,7 @@ Answer answer_query(const QueryPlan& plan, const SketchData& sketch) {
   const PathIndex index(sketch.summary);
   Evidence evidence = plan.query.from_nodes ? Evidence::nodes : Evidence::records;
   std::optional<Reach> reach(std::in_place, plan, sketch, index, evidence);
-  if (plan.query.from_nodes) {
+  if (plan.query.from_nodes && !reach->refused_for_dropped) {
     if (const std::string why = why_not_nodes(*reach, sketch, index); !why.empty()) {
       fail(Fault::unanswerable,
            "the node sample cannot answer this: {}. Leave out --from nodes, or sketch with more --nodes or a larger -k",
@@ -108,13 +116,15 @@ Answer answer_query(const QueryPlan& plan, const SketchData& sketch) {
     if (evidence == Evidence::nodes ? !why_not_nodes(*reach, sketch, index).empty() : !reach->refusal.empty()) {
       fail(Fault::unanswerable,
            "the sketch cannot answer this: {}. Use --exact on the XML, name the element that holds them with "
-           "--record, or sketch with a --size above the input's {}",
-           why, format_bytes(static_cast<double>(sketch.input_bytes())));
+           "--record, or sketch with a --size above the input's {}{}",
+           why, format_bytes(static_cast<double>(sketch.input_bytes())), reach->hints_for_refusal());
     }
   }
   const bool complete = evidence == Evidence::nodes ? sketch.nodes.kept.threshold() == 0 : sketch.records.is_whole();
-  if (const auto& odd = reach->non_numeric; odd && !complete)
-    (odd->time ? refuse_non_time : refuse_non_numeric)(odd->value, odd->field);
+  if (const auto& odd = reach->unreadable; odd && !complete) {
+    if (odd->wanted == Wanted::extreme && sorts_as_date(odd->value)) refuse_mixed_extremes(odd->value, odd->where);
+    refuse_value(odd->wanted, odd->value, odd->where);
+  }
 
   Groups groups;
   if (evidence == Evidence::records) groups = from_records(plan, sketch);

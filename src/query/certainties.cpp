@@ -10,6 +10,15 @@ namespace {
 /// Each base path is followed on its own, so very many would take long and tell little.
 constexpr std::size_t kMostBasePaths = 2000;
 
+/// The one predicate of a plain downward path, if it is on the last step and is an equality with a literal.
+std::optional<Equality> sole_equality(const Expression& path) {
+  if (path.operation != Operation::path || !path.arguments.empty() || path.steps.empty()) return std::nullopt;
+  const auto plain = [&](const PathStep& step) {
+    return is_downward(step.axis) && !step.uri && step.predicates.size() == (&step == &path.steps.back() ? 1U : 0U);
+  };
+  return std::ranges::all_of(path.steps, plain) ? as_equality(path.steps.back().predicates[0]) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<FieldDimension> FieldDimension::of(const Expression& dimension) {
@@ -21,15 +30,7 @@ std::optional<FieldDimension> FieldDimension::of(const Expression& dimension) {
   const Expression& length = dimension.arguments[2];
   const bool literal = start.operation == Operation::number_literal && length.operation == Operation::number_literal;
   if (!literal || start.number != 1 || length.number < 1 || length.number > 1000) return std::nullopt;
-  return FieldDimension{dimension.arguments.data(), static_cast<std::size_t>(std::lround(length.number))};
-}
-
-std::optional<std::pair<const Expression*, std::string_view>> sole_equality(const Expression& path) {
-  if (path.operation != Operation::path || !path.arguments.empty() || path.steps.empty()) return std::nullopt;
-  const auto plain = [&](const PathStep& step) {
-    return is_downward(step.axis) && !step.uri && step.predicates.size() == (&step == &path.steps.back() ? 1U : 0U);
-  };
-  return std::ranges::all_of(path.steps, plain) ? as_equality(path.steps.back().predicates[0]) : std::nullopt;
+  return FieldDimension{dimension.arguments.data(), static_cast<std::size_t>(std::lround(length.number.real()))};
 }
 
 Certainties::Certainties(const QueryPlan& plan, const PathIndex& index, Reach& reach)
@@ -60,17 +61,20 @@ void Certainties::count_base() {
 
   // `//order[@channel = 'web']` counts as the group `web` of `//order` by `@channel`.
   const auto equality = sole_equality(plan_.base);
-  if (!equality || equality->second.empty() || !equality->first->goes_down()) return;
+  if (!equality || equality->literal.empty() || !equality->path->goes_down()) return;
   Facts all = base;
   all.filtered = false;
   for (Place& place : all.places) place.key.clear();
   std::swap(all, reach_.base);
-  const std::optional<Counts> counts = count_by_field({equality->first});
+  const std::optional<Counts> counts = count_by_field({equality->path});
   std::swap(all, reach_.base);
   selected_by_key_ = std::ranges::none_of(base.places, &std::string::empty, &Place::key);
   if (!counts) return;
-  const auto found = counts->by_value.find(equality->second);
-  base_count_.high = std::min(base_count_.high, found == counts->by_value.end() ? 0 : found->second);
+  double equal = 0;
+  for (const auto& [value, count] : counts->by_value) {
+    if (equality->holds_for(value)) equal += count;
+  }
+  base_count_.high = std::min(base_count_.high, equal);
   if (counts->exact) base_count_.low = base_count_.high;
 }
 
@@ -99,11 +103,11 @@ std::optional<Certainties::Counts> Certainties::count_by_field(const FieldDimens
 std::optional<Certainties::Counts> Certainties::count_by_name(const Expression& dimension) const {
   if (!base_is_listed_ || (dimension.operation != Operation::name && dimension.operation != Operation::local_name))
     return std::nullopt;
-  const std::string& of = dimension.arguments[0].source;
-  if (of != "." && of != "..") return std::nullopt;
+  const bool of_itself = dimension.arguments[0].is_bare_step(Axis::self);
+  if (!of_itself && !dimension.arguments[0].is_bare_step(Axis::parent)) return std::nullopt;
   Counts counts{{}, !reach_.base.filtered};
   for (const Place& place : reach_.base.places) {
-    std::string_view name = index_[of == "." ? place.path : index_[place.path].parent].name;
+    std::string_view name = index_[of_itself ? place.path : index_[place.path].parent].name;
     if (name.starts_with('@')) name.remove_prefix(1);
     if (dimension.operation == Operation::local_name) name = local_name(name);
     if (!name.empty()) counts.by_value[std::string(name)] += static_cast<double>(index_[place.path].node->count);
@@ -126,6 +130,7 @@ std::optional<Certainties::Field> Certainties::field_of(const Measure& measure) 
       field.exact = field.exact && !found.filtered && (keyed || !reach_.base.filtered);
       if (!only_counted) field.stats.merge(field_at(index_, place, field.exact));
       field.nodes += static_cast<double>(entry.node->count);
+      field.may_have_more_blanks |= keyed && entry.node->field().count() < entry.node->count;
     }
   }
   if (selected_by_key_) field.nodes = field.exact ? static_cast<double>(field.stats.count()) : field.nodes;

@@ -44,6 +44,7 @@ class Certainties {
     FieldStats stats;
     double nodes = 0;
     bool exact = false;
+    bool may_have_more_blanks = false;  ///< Than `nodes` counts: the summary does not know the keys of blank values.
   };
   [[nodiscard]] const std::optional<Field>& field(std::size_t measure) const { return fields_[measure]; }
 
@@ -62,8 +63,5 @@ class Certainties {
   std::vector<std::optional<Counts>> counts_;
   std::vector<std::optional<Field>> fields_;
 };
-
-/// The one predicate of a plain downward path, if it is on the last step and is an equality with a literal.
-std::optional<std::pair<const Expression*, std::string_view>> sole_equality(const Expression& path);
 
 }  // namespace statsreduce

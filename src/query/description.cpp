@@ -50,12 +50,13 @@ FieldOverview::FieldOverview(const FieldStats& field)
   if (field.dates == present) kind = "date";
   if (field.texts + field.comma_numbers.count == present && (field.texts > 0 || numbers > 0)) kind = "text";
   if (present == 0) kind = "empty";
+  if (field.dropped) kind = "dropped";
   if (field.numbers.count > field.dates) {
-    low = format_number(field.numbers.low);
-    high = format_number(field.numbers.high);
+    low = field.least().text();
+    high = field.greatest().text();
   } else {
-    low = field.first_date;
-    high = field.last_date;
+    low = field.times.first();
+    high = field.times.last();
   }
 }
 

@@ -10,7 +10,7 @@ namespace statsreduce {
 
 /// A field as a person wants to read of it.
 struct FieldOverview {
-  std::string kind;  ///< `number`, `date`, `text`, `mixed` or `empty`.
+  std::string kind;  ///< `number`, `date`, `text`, `mixed`, `empty` or `dropped`.
   std::string low, high;
   std::vector<std::pair<std::string, std::uint64_t>> commonest;  ///< All values, if it has few.
   std::vector<std::pair<std::string, std::uint64_t>> months;

@@ -2,7 +2,8 @@
 
 #include <ranges>
 
-#include "base/fail.hpp"
+#include "query/cells.hpp"
+#include "query/summary_values.hpp"
 
 namespace statsreduce {
 namespace {
@@ -13,96 +14,134 @@ bool is_complete(const Tally& tally, const Setting& setting) {
   return most.values == 0 && most.positive == 0 && most.negative == 0 && tally.sampled.empty();
 }
 
-Value plain(const Interval& interval) { return {interval}; }
+/// Whether the summary leaves only one number. It may have rounded a wide integer.
+bool is_one_number(Range known) { return known.is_point() && std::abs(known.low) < kWideIntegers; }
 
-/// How many of `count` values must be at or below the quantile. The margin keeps 0.07 × 100 from rounding up to 8.
-double rank_of(double fraction, double count) { return std::max(1.0, std::ceil(fraction * count * (1 - 1e-14))); }
-
-/// A sample bounds one side of an extreme; the summary has the other.
-Value extreme(bool least, const Tally& tally, const Setting& setting) {
-  const bool complete = setting.leverage.values == 0;
-  const bool dates = !tally.first_date.empty() || (setting.field != nullptr && setting.field->stats.dates > 0 &&
-                                                   setting.field->stats.numbers.count == 0);
-  if (dates && tally.range.count == 0) {
-    const std::string& seen = least ? tally.first_date : tally.last_date;
-    std::string limit = complete ? seen : "";
-    if (!complete && setting.field != nullptr && setting.field->stats.numbers.count == 0)
-      limit = least ? setting.field->stats.first_date : setting.field->stats.last_date;
-    Value value;
-    value.dates = {seen, least ? limit : seen, least ? seen : limit};
-    return value;
-  }
-  if (tally.range.count == 0) return complete ? Value{} : plain(interval_within(NAN, {}, setting.values));
-  const double seen = least ? tally.range.low : tally.range.high;
-  if (complete) return plain(Interval::exactly(seen));
-  return plain(interval_within(seen, least ? Range{-HUGE_VAL, seen} : Range{seen, HUGE_VAL}, setting.values));
+/// For a group in which no value was seen.
+Value without_values(const Tally& tally, const Setting& setting) {
+  if (is_complete(tally, setting) || setting.count.high == 0) return exactly_nothing();
+  return {interval_within(NAN, {}, setting.values)};
 }
 
-Interval distinct(const Tally& tally, const Setting& setting) {
+/// A sample bounds one side of an extreme; the summary has the other.
+Value extreme_date(bool least, TimeRange seen, const Setting& setting) {
+  const auto end_of = [&](const TimeRange& range) { return least ? range.first() : range.last(); };
+  if (setting.leverage.values == 0) return seen.is_empty() ? exactly_nothing() : exact_date(end_of(seen));
+  std::string limit;
+  if (const auto known = setting.field != nullptr ? known_times(setting.field->stats) : std::nullopt) {
+    limit = end_of(known->range);
+    if (known->attained && limit == end_of(seen)) return exact_date(limit);
+    if (setting.field->exact) seen.merge(setting.field->stats.times);
+  }
+  Value value;
+  value.dates = {end_of(seen), least ? limit : end_of(seen), least ? end_of(seen) : limit};
+  return value;
+}
+
+Value extreme(bool least, const Tally& tally, const Setting& setting) {
+  if (tally.range.count == 0) {
+    const FieldStats* field = setting.field != nullptr ? &setting.field->stats : nullptr;
+    const bool only_dates = field != nullptr && field->numbers.count == 0 && known_times(*field);
+    return !tally.times.is_empty() || only_dates ? extreme_date(least, tally.times, setting)
+                                                 : without_values(tally, setting);
+  }
+  const Number seen = least ? tally.range.low : tally.range.high;
+  const Range possible = least ? Range{setting.values.low, seen.real()} : Range{seen.real(), setting.values.high};
+  if (setting.leverage.values == 0 || is_one_number(possible)) return exact_value(seen);
+  return {interval_within(seen.real(), possible, {})};
+}
+
+Value distinct(const Tally& tally, const Setting& setting) {
   const auto seen = static_cast<double>(tally.distinct.size());
-  if (setting.leverage.values == 0) return Interval::exactly(seen);
   double most = setting.count.high;
   if (setting.field != nullptr && !setting.field->stats.values.many)
     most = std::min(most, static_cast<double>(setting.field->stats.values.counts.size()));
-  return interval_within(seen, {seen, most}, {});
+  if (setting.leverage.values == 0 || seen == most) return exact_value(seen);
+  return {interval_within(seen, {seen, most}, {})};
+}
+
+/// What was seen is there for certain; what was not is at most the other values, at their extremes.
+Range possible_sums(const Tally& tally, const Setting& setting) {
+  double seen_sum = tally.sum.value().real();
+  double seen_count = tally.count;
+  for (const Tally::Sampled& unit : tally.sampled) {
+    seen_sum += unit.sum;
+    seen_count += unit.count;
+  }
+  const Range unseen{std::max(0.0, setting.count.low - seen_count),
+                     setting.continued ? setting.count.high : std::max(0.0, setting.count.high - seen_count)};
+  Range each = setting.values;
+  if (setting.leverage.negative == 0) each.low = std::max(each.low, 0.0);
+  if (setting.leverage.positive == 0) each.high = std::min(each.high, 0.0);
+  return {seen_sum + times(each.low, each.low < 0 ? unseen.high : unseen.low),
+          seen_sum + times(each.high, each.high > 0 ? unseen.high : unseen.low)};
+}
+
+/// Whether all values that are not zero are in units that were kept for certain.
+bool has_whole_sum(const Tally& tally, const Setting& setting) {
+  return setting.leverage.positive == 0 && setting.leverage.negative == 0 &&
+         std::ranges::all_of(tally.sampled, [](const Tally::Sampled& unit) { return unit.sum == 0; });
 }
 
 }  // namespace
 
 Total Estimator::total_of(const Tally& tally, const Leverage::OfMeasure& leverage) {
-  Total total{tally.sum.value(), {.largest = leverage.positive}, {.largest = leverage.negative}};
+  Total total{tally.sum.value().real(), {.largest = leverage.positive}, {.largest = leverage.negative}};
   for (const Tally::Sampled& unit : tally.sampled) total.add(unit.sum * unit.weight);
   return total;
 }
 
-Value Estimator::estimate(const Measure& measure, Tally& tally, const Setting& setting) const {
-  const Aggregate& aggregate = measure.aggregate;
-  const bool mixed = tally.dates > 0 && tally.range.count > 0;  // among numbers, a date is text like any other
-  if (mixed && !rule_.skip_non_numeric) refuse_non_numeric(tally.first_date, aggregate.measure);
-  if (const std::optional<Value> known = is_complete(tally, setting) ? std::nullopt : from_summary(measure, setting))
-    return *known;
-  Value value;
-  switch (aggregate.kind) {
-    case Aggregate::count: {
-      const Interval counted = sum(tally, setting);
-      return plain(counted.estimate ? counted : Interval::exactly(0));
-    }
-    case Aggregate::sum: value = plain(sum(tally, setting)); break;
-    case Aggregate::avg: value = plain(average(tally, setting)); break;
-    case Aggregate::min:
-    case Aggregate::max: value = extreme(aggregate.kind == Aggregate::min, tally, setting); break;
-    case Aggregate::median:
-    case Aggregate::quantile: value = plain(quantile(aggregate.fraction, tally, setting)); break;
-    case Aggregate::distinct: value = plain(distinct(tally, setting)); break;
+Value Estimator::estimate(const Measure& measure, Tally& tally, Setting setting) const {
+  // The summary has a leaf's text whole, and a comment can cut it into other numbers.
+  if (tally.range.count > 0 && !setting.continued) {
+    if (tally.range.low.real() < setting.values.low) setting.values.low = -HUGE_VAL;
+    if (tally.range.high.real() > setting.values.high) setting.values.high = HUGE_VAL;
   }
-  value.missing = tally.missing + (mixed ? tally.dates : 0);
+  Value value;
+  switch (measure.aggregate.kind) {
+    case Aggregate::count:
+      value = sum(measure, tally, setting);
+      return value.exact && !value.estimate ? exact_value(0) : value;
+    case Aggregate::sum: value = sum(measure, tally, setting); break;
+    case Aggregate::avg: value = average(tally, setting); break;
+    case Aggregate::min: value = extreme(true, tally, setting); break;
+    case Aggregate::max: value = extreme(false, tally, setting); break;
+    case Aggregate::median:
+    case Aggregate::quantile: value = quantile(measure.aggregate.fraction, tally, setting); break;
+    case Aggregate::distinct: value = distinct(tally, setting); break;
+  }
+  value.missing = tally.missing + (tally.is_mixed() ? tally.dates : 0);
   return value;
 }
 
-Interval Estimator::sum(const Tally& tally, const Setting& setting) const {
-  if (is_complete(tally, setting) && tally.range.count == 0) return {};
+Value Estimator::sum(const Measure& measure, const Tally& tally, const Setting& setting) const {
+  const bool has_values = tally.range.count > 0 || setting.count.low > 0;
+  if (has_whole_sum(tally, setting)) {
+    if (has_values) return exact_value(value_or_refuse(tally.sum, measure.aggregate.name()));
+    return is_complete(tally, setting) ? exactly_nothing() : Value{interval_within(NAN, {0, 0}, {})};
+  }
+  const Range possible = possible_sums(tally, setting);
+  if (is_one_number(possible)) return has_values ? exact_value(possible.low) : without_values(tally, setting);
   const Total total = total_of(tally, setting.leverage);
-  // What was seen is there for certain; what was not is at most the other values, at their extremes.
-  double seen_sum = total.certain;
-  double seen_count = tally.count;
-  for (const Tally::Sampled& unit : tally.sampled) seen_sum += unit.sum, seen_count += unit.count;
-  const Range unseen{std::max(0.0, setting.count.low - seen_count),
-                     setting.continued ? setting.count.high : std::max(0.0, setting.count.high - seen_count)};
-  const Range& each = setting.values;
-  const Range known{seen_sum + times(each.low, each.low < 0 ? unseen.high : unseen.low),
-                    seen_sum + times(each.high, each.high > 0 ? unseen.high : unseen.low)};
-  return interval_within(total.estimate(), intervals_.bounds(total), known);
+  if (!std::isfinite(total.estimate())) refuse_too_large(measure.aggregate.name());
+  return {interval_within(total.estimate(), intervals_.bounds(total), possible)};
 }
 
-Interval Estimator::average(const Tally& tally, const Setting& setting) const {
+Value Estimator::average(const Tally& tally, const Setting& setting) const {
   double count = tally.count;
   for (const Tally::Sampled& unit : tally.sampled) count += unit.count * unit.weight;
+  if (count == 0) return without_values(tally, setting);
+  if (is_complete(tally, setting)) return exact_value(tally.sum.mean(count));
+  if (is_one_number(setting.values)) return exact_value(setting.values.low);
+  const double certain = tally.sum.value().real();
+  if (certain == 0 && has_whole_sum(tally, setting)) return exact_value(0);
+  // With an exact count, a sum that is known gives the mean.
+  if (const Range sums = possible_sums(tally, setting); setting.count.is_point() && is_one_number(sums))
+    return exact_value(sums.low / setting.count.low);
   const Leverage::OfMeasure& most = setting.leverage;
-  if (count == 0) return is_complete(tally, setting) ? Interval{} : interval_within(NAN, {}, setting.values);
   const double mean = total_of(tally, {}).estimate() / count;
-  if (is_complete(tally, setting)) return Interval::exactly(mean);
   const auto excess = [&](double r) {  // Σ(y − r)
-    Total total{tally.sum.value() - r * tally.count, {}, {}};
+    Total total{certain - r * tally.count, {}, {}};
     total.positive.largest = most.positive + times(std::max(-r, 0.0), most.values);
     total.negative.largest = most.negative + times(std::max(r, 0.0), most.values);
     if (!setting.continued) {
@@ -114,20 +153,21 @@ Interval Estimator::average(const Tally& tally, const Setting& setting) const {
     for (const Tally::Sampled& unit : tally.sampled) total.add((unit.sum - r * unit.count) * unit.weight);
     return total;
   };
-  return interval_within(mean, intervals_.ratio_bounds(mean, setting.values, excess), setting.values);
+  return {interval_within(mean, intervals_.ratio_bounds(mean, setting.values, excess), setting.values)};
 }
 
 /// The least value with at least that fraction of all values at or below it.
-Interval Estimator::quantile(double fraction, Tally& tally, const Setting& setting) const {
-  std::vector<double>& certain = tally.values;
-  if (tally.range.count == 0)
-    return is_complete(tally, setting) ? Interval{} : interval_within(NAN, {}, setting.values);
+Value Estimator::quantile(double fraction, Tally& tally, const Setting& setting) const {
+  if (tally.range.count == 0) return without_values(tally, setting);
   if (is_complete(tally, setting)) {
-    const auto nth =
-        certain.begin() + static_cast<std::ptrdiff_t>(rank_of(fraction, static_cast<double>(certain.size()))) - 1;
-    std::ranges::nth_element(certain, nth);
-    return Interval::exactly(*nth);
+    const double rank = rank_of_quantile(fraction, static_cast<double>(tally.values.size()));
+    const auto nth = tally.values.begin() + static_cast<std::ptrdiff_t>(rank) - 1;
+    std::nth_element(tally.values.begin(), nth, tally.values.end());
+    return exact_value(*nth);
   }
+  if (is_one_number(setting.values)) return exact_value(setting.values.low);
+  std::vector<double> certain;
+  std::ranges::transform(tally.values, std::back_inserter(certain), &Number::real);
   std::ranges::sort(certain);
   std::vector<double> candidates = certain;
   for (const auto& [value, unit] : tally.sampled_values) candidates.push_back(value);
@@ -151,55 +191,12 @@ Interval Estimator::quantile(double fraction, Tally& tally, const Setting& setti
   const double estimate = first_where([](const Total& total) { return total.estimate() <= 0; }, candidates.back());
   const double low = may_be_reached(excess(-HUGE_VAL)) ? -HUGE_VAL : first_where(may_be_reached, estimate);
   const double high = first_where([&](const Total& total) { return intervals_.bounds(total).high < 0; }, HUGE_VAL);
-  return interval_within(estimate, {low, high}, setting.values);
+  return {interval_within(estimate, {low, high}, setting.values)};
 }
 
-std::optional<Value> Estimator::from_summary(const Measure& measure, const Setting& setting) const {
-  if (setting.field == nullptr || !setting.field->exact) return std::nullopt;
-  const auto& [stats, nodes, exact] = *setting.field;
-  const Aggregate::Kind kind = measure.aggregate.kind;
-  const bool of_totals = measure.nodes_in_parts() != &measure.expression;
-  Tally tally;
-  tally.range = stats.numbers;
-  if (rule_.decimal_comma) tally.range.merge(stats.comma_numbers);
-  auto present = static_cast<double>(tally.range.count);
-  if (measure.expression.operation == Operation::count) {
-    tally.sum.add(nodes);
-  } else if (kind == Aggregate::min || kind == Aggregate::max) {
-    if (stats.dates > 0) tally.add_date(stats.first_date), tally.add_date(stats.last_date);
-    if (present == 0) present = static_cast<double>(stats.dates);
-  } else if (stats.values.many) {
-    return std::nullopt;
-  }
-  std::map<double, double> counts;
-  for (const auto& [text, count] : stats.values.counts) {
-    const Reading reading = read_value(text);
-    if (reading.kind != ValueKind::number && (reading.kind != ValueKind::comma_number || !rule_.decimal_comma))
-      continue;
-    counts[reading.number] += static_cast<double>(count);
-    tally.sum.add(reading.number * static_cast<double>(count));
-  }
-  Value value;
-  if (kind == Aggregate::distinct) {
-    present = static_cast<double>(stats.count());
-    value = plain(Interval::exactly(static_cast<double>(stats.values.counts.size())));
-  } else if (kind == Aggregate::min || kind == Aggregate::max) {
-    value = extreme(kind == Aggregate::min, tally, {});
-  } else if (const double count = of_totals ? setting.count.high : present; count == 0) {
-    value = {};
-  } else if (kind == Aggregate::sum || kind == Aggregate::avg) {
-    value = plain(Interval::exactly(tally.sum.value() / (kind == Aggregate::avg ? count : 1)));
-  } else {
-    double left = rank_of(measure.aggregate.fraction, count);
-    value = plain(Interval::exactly(
-        std::ranges::find_if(counts, [&](const auto& entry) { return (left -= entry.second) <= 0; })->first));
-  }
-  value.missing = of_totals ? 0 : nodes - present;
-  return value;
-}
-
-Interval Estimator::share(const Tally& group, const Leverage::OfMeasure& leverage, const Tally& all,
-                          const Total& whole) const {
+Range Estimator::share_bounds(const Tally& group, const Leverage::OfMeasure& leverage, const Tally& all,
+                              const Total& whole) const {
+  if (!(whole.estimate() > 0)) return {0, 1};
   const Total own = total_of(group, leverage);
   Total::Side rest = whole.positive;
   rest.sum = std::max(0.0, rest.sum - own.positive.sum);
@@ -209,12 +206,11 @@ Interval Estimator::share(const Tally& group, const Leverage::OfMeasure& leverag
   }
   if (rest.squares < 1e-12 * whole.positive.squares) rest.sum = rest.squares = 0;
   const double estimate = own.estimate() / whole.estimate();
-  if (whole.positive.largest == 0) return Interval::exactly(estimate);
   // Σy(1[in the group] − r). A unit on both sides counts as two, which only widens the bounds.
   const auto excess = [&](double r) {
     return Total{own.certain - r * whole.certain, own.positive.scaled(1 - r), rest.scaled(r)};
   };
-  return interval_within(estimate, intervals_.ratio_bounds(estimate, {0, 1}, excess), {0, 1});
+  return intervals_.ratio_bounds(estimate, {0, 1}, excess);
 }
 
 }  // namespace statsreduce

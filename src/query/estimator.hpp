@@ -16,29 +16,28 @@ struct Setting {
   bool continued = false;                     ///< Each is a total, of which one unit may have only a part.
 };
 
-/// Turns one tally into an aggregate's estimate and bounds.
+/// Turns one tally into an aggregate's estimate and bounds. A value is exact only if nothing that bears on it was
+/// dropped, or if what was seen and what the summary knows leave one possibility.
 class Estimator {
  public:
-  Estimator(double confidence, NumberRule rule) : intervals_(confidence), rule_(rule) {}
+  explicit Estimator(GammaIntervals intervals) : intervals_(std::move(intervals)) {}
 
   /// May reorder the tally's values.
-  [[nodiscard]] Value estimate(const Measure& measure, Tally& tally, const Setting& setting) const;
+  [[nodiscard]] Value estimate(const Measure& measure, Tally& tally, Setting setting) const;
 
   /// Σv/π of a tally, before any clamping.
   static Total total_of(const Tally& tally, const Leverage::OfMeasure& leverage);
 
-  /// The share of `group` in `all`, for values that are not negative. `whole` is `total_of(all)`.
-  [[nodiscard]] Interval share(const Tally& group, const Leverage::OfMeasure& leverage, const Tally& all,
-                               const Total& whole) const;
+  /// Bounds on the share of `group` in `all`, for values that are not negative. `whole` is `total_of(all)`.
+  [[nodiscard]] Range share_bounds(const Tally& group, const Leverage::OfMeasure& leverage, const Tally& all,
+                                   const Total& whole) const;
 
  private:
-  [[nodiscard]] Interval sum(const Tally& tally, const Setting& setting) const;
-  [[nodiscard]] Interval average(const Tally& tally, const Setting& setting) const;
-  [[nodiscard]] Interval quantile(double fraction, Tally& tally, const Setting& setting) const;
-  [[nodiscard]] std::optional<Value> from_summary(const Measure& measure, const Setting& setting) const;
+  [[nodiscard]] Value sum(const Measure& measure, const Tally& tally, const Setting& setting) const;
+  [[nodiscard]] Value average(const Tally& tally, const Setting& setting) const;
+  [[nodiscard]] Value quantile(double fraction, Tally& tally, const Setting& setting) const;
 
   GammaIntervals intervals_;
-  NumberRule rule_;
 };
 
 }  // namespace statsreduce

@@ -13,17 +13,6 @@
 
 namespace statsreduce {
 
-/// What to do with text where a number is wanted.
-struct NumberRule {
-  bool decimal_comma = false;
-  bool skip_non_numeric = false;
-};
-
-/// The error for text where a number is wanted, with the ways out.
-[[noreturn]] void refuse_non_numeric(std::string_view value, std::string_view where);
-/// The same where a time is wanted.
-[[noreturn]] void refuse_non_time(std::string_view value, std::string_view where);
-
 /// The nodes of one unit. With their ancestors they are all that a step on the way to a base node may visit, so that
 /// no other unit's nodes are counted with them.
 struct Owned {
@@ -35,7 +24,7 @@ struct Owned {
 };
 
 /// XPath 1.0 and our additions, on a tree. Results are pushed on stacks, which are kept from node to node, so most
-/// evaluations allocate nothing. A missing number is NaN.
+/// evaluations allocate nothing.
 class Evaluator {
  public:
   struct Focus {
@@ -69,17 +58,18 @@ class Evaluator {
     bool owns_ = true;
   };
 
-  Evaluator(const Tree& tree, NumberRule rule) : tree_(tree), rule_(rule) {}
+  Evaluator(const Tree& tree, NumberRule rule) : converter(std::move(rule)), tree_(tree) {}
+
+  Converter converter;
 
   /// With `within`, downward steps keep to that unit's nodes and their ancestors.
   Results<NodeId> nodes(const Expression& expression, Focus focus, const Owned* within = nullptr);
-  /// Nodes' values come trimmed.
-  Results<std::string_view> texts(const Expression& expression, Focus focus);
-  Results<double> numbers(const Expression& expression, Focus focus);
+  /// Nodes' values come trimmed, unless they are wanted as written or for their length.
+  Results<std::string_view> texts(const Expression& expression, Focus focus, Wanted wanted = Wanted::text);
+  Results<Number> numbers(const Expression& expression, Focus focus);
   bool truth(const Expression& expression, Focus focus);
 
   std::string_view value_of(NodeId node) { return trim(raw_value_of(node)); }
-  [[nodiscard]] double to_number(std::string_view text, const Expression& from) const;
 
   /// Ends the life of all texts given out so far.
   void forget_texts() { texts_used_ = 0; }
@@ -91,7 +81,7 @@ class Evaluator {
   void take_step(const PathStep& step, std::size_t from, const Owned* within);
   void push_axis(const PathStep& step, NodeId from, const Owned* within);
   void push_descendants(const PathStep& step, NodeId begin, NodeId end, const Owned* within);
-  void apply_predicates(const PathStep& step, std::size_t from);
+  void apply_predicates(const PathStep& step, std::size_t from, const Owned* within);
   void sort_nodes(std::size_t from);
   [[nodiscard]] bool passes(const PathStep& step, NodeId id) const;
   [[nodiscard]] bool is_visible(NodeId id, const Owned* within) const {
@@ -99,30 +89,42 @@ class Evaluator {
   }
 
   // evaluator.cpp
-  void push_texts(const Expression& expression, Focus focus, bool trimmed = true);
+  void push_texts(const Expression& expression, Focus focus, Wanted wanted);
   void push_numbers(const Expression& expression, Focus focus);
-  double one_number(const Expression& expression, Focus focus);
-  double arithmetic(const Expression& expression, Focus focus);
-  bool compare(const Expression& expression, Focus focus);
+  Number one_number(const Expression& expression, Focus focus);
+  Number arithmetic(const Expression& expression, Focus focus);
+  Number sum_of(const Expression& call, Focus focus);
   void push_lengths(const Expression& expression, Focus focus);
   bool in_language(const Expression& expression, Focus focus);
   std::string_view raw_value_of(NodeId node, bool allow_dropped = false);
 
+  // comparisons.cpp
+  struct Ordered {
+    std::string_view text;
+    std::optional<Number> number;
+    std::optional<WrittenTime> time;
+  };
+  bool compare(const Expression& comparison, Focus focus);
+  bool compare_texts(const Expression& comparison, Focus focus);
+  bool order_values(const Expression& comparison, Focus focus);
+  void push_ordered(const Expression& side, Focus focus, Wanted wanted);
+
   // text_functions.cpp
-  void push_text_function(const Expression& call, Focus focus);
+  void push_text_function(const Expression& call, Focus focus, Wanted wanted);
+  std::string_view parsed_date(const Expression& call, std::string_view text);
   void push_result(const Expression& call, std::span<const std::string_view> arguments, Focus focus,
                    std::vector<std::string_view>& results);
   bool test_texts(const Expression& call, Focus focus);
-  Results<std::string_view> argument(const Expression& expression, Focus focus, bool trimmed = true);
+  Results<std::string_view> argument(const Expression& expression, Focus focus, Wanted wanted = Wanted::text);
 
   std::string& new_text();
   std::string_view keep(std::string text) { return new_text() = std::move(text); }
 
   const Tree& tree_;
-  NumberRule rule_;
   std::vector<NodeId> nodes_;
   std::vector<std::string_view> texts_;
-  std::vector<double> numbers_;
+  std::vector<Number> numbers_;
+  std::vector<Ordered> ordered_;
   /// The last result of each step from a large element. Without it, `../title` from each of n rows would cost n².
   struct Remembered {
     std::pair<std::uint64_t, NodeId> version_and_source;

@@ -26,7 +26,7 @@ struct AllGroups final : Findings {
 class ExactReader final : public StreamedUnits {
  public:
   ExactReader(const SiteReading& reading, std::span<const QueryPlan> plans, const SketchData& leaves)
-      : StreamedUnits(reading, leaves, std::ranges::any_of(plans, &QueryPlan::reads_text_nodes)) {
+      : StreamedUnits(reading, leaves, Tree::texts_for(std::ranges::any_of(plans, &QueryPlan::reads_text_nodes))) {
     for (const QueryPlan& plan : plans) groupers_.emplace_back(plan, tree());
   }
 
@@ -107,8 +107,9 @@ Reach reach_of_pass(const QueryPlan& plan, const SketchData& outline, const Path
   if (!reach.refusal.empty()) {
     fail(Fault::unanswerable,
          "one pass cannot answer this: {}. It holds at most {} MiB of one element, within one shard. Use `query` "
-         "without --exact and with a --size above the input's {}, or load the data into an XML database",
-         reach.refusal, UnitRule().wide >> 20, format_bytes(static_cast<double>(outline.input_bytes())));
+         "without --exact and with a --size above the input's {}, or load the data into an XML database{}",
+         reach.refusal, UnitRule().wide >> 20, format_bytes(static_cast<double>(outline.input_bytes())),
+         reach.hints_for_refusal());
   }
   return reach;
 }

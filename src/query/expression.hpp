@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "query/conversion.hpp"
+#include "scan/automaton.hpp"
 
 namespace re2 {
 class RE2;
@@ -95,12 +97,26 @@ enum class Operation : std::uint8_t {
   string_join,
   coalesce,
   seconds,
+  parse_date,
 };
 
-/// XPath does not count these among the attributes. `written` is an element's name, or `@name`.
-constexpr bool is_namespace_declaration(std::string_view written) {
-  return written == "@xmlns" || written.starts_with("@xmlns:");
+constexpr bool is_equality(Operation operation) {
+  return operation == Operation::equal || operation == Operation::not_equal;
 }
+constexpr bool is_comparison(Operation operation) {
+  return is_equality(operation) || operation == Operation::less || operation == Operation::less_or_equal ||
+         operation == Operation::greater || operation == Operation::greater_or_equal;
+}
+
+/// What a comparison takes its two sides for.
+enum class Compared : std::uint8_t {
+  truths,
+  numbers,           ///< One side is a number.
+  texts,             ///< One side is a literal that is neither a number nor a time.
+  texts_or_times,    ///< Any other `=` or `!=`.
+  times,             ///< `<` and its like, with a literal date.
+  numbers_or_times,  ///< Any other `<` or its like. The values decide.
+};
 
 struct Expression;
 
@@ -115,7 +131,11 @@ struct PathStep {
   std::optional<std::string> uri;  ///< If `--ns` binds the prefix. Else the prefix must be the file's own.
   std::vector<Expression> predicates;
   bool positional = false;  ///< A predicate depends on the node's position.
+  bool finds_text = false;  ///< It can select text nodes, and they matter to what follows.
   std::string source;       ///< As written.
+
+  /// Whatever their spelling.
+  bool operator==(const PathStep& other) const;
 
   /// Whether an element of this name, or an attribute `@name`, passes the test. `uri` is left to the caller.
   [[nodiscard]] bool matches(std::string_view written) const {
@@ -132,8 +152,9 @@ struct Expression {
   Operation operation = Operation::number_literal;
   Type type = Type::numbers;
   std::string source;  ///< As written.
-  double number = 0;
-  std::string text;
+  Number number;
+  std::string text;  ///< A literal, a pattern, or the format of `parse-date`.
+  Compared compared = Compared::numbers;
   std::shared_ptr<const re2::RE2> pattern;
 
   /// A path starts at the root, at its one argument, or else at the context node. A filter is its one argument, and
@@ -141,6 +162,12 @@ struct Expression {
   std::vector<Expression> arguments;
   bool absolute = false;
   std::vector<PathStep> steps;
+
+  /// Whatever their spelling.
+  bool operator==(const Expression& other) const;
+
+  /// Whether it is just one step along `axis` to any node, as `.` and `..` are.
+  [[nodiscard]] bool is_bare_step(Axis axis) const;
 
   /// Whether it selects only nodes at or below the context node, along steps that one unit at a time can follow.
   [[nodiscard]] bool goes_down() const;
@@ -165,10 +192,27 @@ Expression parse_expression(std::string_view text, const Namespaces& namespaces 
 /// The parts of a condition that must all hold.
 std::vector<const Expression*> conjuncts_of(const PathStep& step);
 
-/// For `path = 'literal'`, either way round: the path and the literal.
-std::optional<std::pair<const Expression*, std::string_view>> as_equality(const Expression& condition);
+/// `path = 'literal'`, either way round, where the literal is trimmed as the path's values are.
+struct Equality {
+  const Expression* path;
+  std::string_view literal;
+  bool by_spelling;  ///< No other text equals the literal, as other spellings of a time would.
 
-/// Whether `<` and its like compare text here: one side is a literal that is not a number.
-bool compares_text(const Expression& comparison);
+  [[nodiscard]] bool holds_for(std::string_view value) const {
+    return by_spelling ? value == literal : is_same_value(value, literal, true);
+  }
+
+  /// `@k` of `@k = 'highway'`, if the summary keeps values by that key. Else empty.
+  [[nodiscard]] std::string key_attribute() const;
+};
+std::optional<Equality> as_equality(const Expression& condition);
+
+Compared choose_comparison(const Expression& comparison);
+
+/// What a comparison of anything but truths needs of the values of one of its sides.
+Wanted wanted_of(const Expression& comparison, const Expression& side);
+
+/// The same for the first argument of `contains`, `starts-with`, `ends-with` or `matches`.
+Wanted wanted_of_subject(const Expression& call);
 
 }  // namespace statsreduce

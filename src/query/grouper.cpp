@@ -1,7 +1,5 @@
 #include "query/grouper.hpp"
 
-#include <numeric>
-
 #include "base/fail.hpp"
 
 namespace statsreduce {
@@ -9,6 +7,7 @@ namespace statsreduce {
 Grouper::Grouper(const QueryPlan& plan, const Tree& tree)
     : plan_(plan), evaluator_(tree, plan.number_rule()), found_(plan.measures.size()), keys_(plan.dimensions.size()) {
   groups.totals.resize(plan.measures.size());
+  groups.conversions.resize(plan.parts());
 }
 
 void Grouper::add(const WeighedUnit& unit) {
@@ -16,6 +15,8 @@ void Grouper::add(const WeighedUnit& unit) {
       std::tie(groups.error_place.first, groups.error_place.second) <= std::tie(unit.shard->name, unit.offset))
     return;
   ++unit_number_;
+  evaluator_.converter.weight = 1 / unit.probability;
+  evaluator_.converter.log = groups.conversions.data();
   try {
     const auto bases = evaluator_.nodes(plan_.base, {}, &unit.owned);
     for (std::size_t i = 0; i < bases.size(); ++i) add_base(bases[i], unit);
@@ -30,12 +31,42 @@ void Grouper::add_base(NodeId base, const WeighedUnit& unit) {
   evaluator_.forget_texts();
   bool contributes = unit.owned.has(base);
   if (!contributes && unit.alone) return;
-  for (std::size_t i = 0; i < found_.size(); ++i) contributes |= measure(plan_.measures[i], base, unit, found_[i]);
-  if (!contributes) return;
-  for (const SharedPrefix& shared : plan_.shared_prefixes) {
-    if (evaluator_.nodes(shared.prefix, {base}).size() > 1) throw Error(Fault::usage, shared.problem);
+  for (std::size_t i = 0; i < found_.size(); ++i) {
+    evaluator_.converter.log = &groups.conversions[plan_.part_of_measure(i)];
+    contributes |= measure(plan_.measures[i], base, unit, found_[i]);
   }
+  if (!contributes) return;
+  check_shared_steps(base);
+  read_keys(base, unit.owned.has(base));
+  const double weight = 1 / unit.probability;
+  for (std::size_t i = 0; i < found_.size(); ++i) {
+    const Measure& measure = plan_.measures[i];
+    if (measure.is_total() && !keys_.empty()) tally(measure, found_[i], weight, groups.totals[i]);
+  }
+  key_.clear();
+  add_to_groups(0, weight);
+}
+
+void Grouper::check_shared_steps(NodeId base) {
+  evaluator_.converter.log = nullptr;
+  for (const SharedSteps& shared : plan_.shared_steps) {
+    const auto reached = evaluator_.nodes(shared.steps, {base});
+    std::size_t by_both = reached.size();
+    if (by_both > 1 && shared.other_steps) {
+      const auto others = evaluator_.nodes(*shared.other_steps, {base});
+      by_both = 0;
+      for (std::size_t i = 0, j = 0; i < reached.size(); ++i) {  // both are in document order
+        while (j < others.size() && others[j] < reached[i]) ++j;
+        if (j < others.size() && others[j] == reached[i]) ++by_both;
+      }
+    }
+    if (by_both > 1) throw Error(Fault::usage, shared.problem);
+  }
+}
+
+void Grouper::read_keys(NodeId base, bool own) {
   for (std::size_t i = 0; i < keys_.size(); ++i) {
+    evaluator_.converter.log = own ? &groups.conversions[QueryPlan::part_of_dimension(i)] : nullptr;
     std::vector<std::string_view>& values = keys_[i];
     values.clear();
     const auto texts = evaluator_.texts(plan_.dimensions[i], {base});
@@ -47,14 +78,14 @@ void Grouper::add_base(NodeId base, const WeighedUnit& unit) {
       values.erase(std::unique(values.begin(), values.end()), values.end());
     }
     if (values.empty()) values.emplace_back();
+    groups.overlap |= values.size() > 1;
   }
-  key_.clear();
-  add_to_groups(0, 1 / unit.probability);
 }
 
 /// Returns whether the unit has anything for this measure below the base node.
 bool Grouper::measure(const Measure& measure, NodeId base, const WeighedUnit& unit, Found& found) {
   found.numbers.clear();
+  found.total.reset();
   found.texts.clear();
   found.missing = 0;
   found.continues = false;
@@ -66,12 +97,12 @@ bool Grouper::measure(const Measure& measure, NodeId base, const WeighedUnit& un
     if (expression.type == Type::numbers && measure.aggregate.kind != Aggregate::distinct) {
       const auto numbers = evaluator_.numbers(expression, {base});
       for (std::size_t i = 0; i < numbers.size(); ++i)
-        std::isnan(numbers[i]) ? void(++found.missing) : found.numbers.push_back(numbers[i]);
+        numbers[i].is_missing() ? void(++found.missing) : found.numbers.push_back(numbers[i]);
     } else if (expression.type == Type::truth && measure.aggregate.kind != Aggregate::distinct) {
-      found.numbers.push_back(evaluator_.truth(expression, {base}) ? 1 : 0);
+      found.numbers.emplace_back(evaluator_.truth(expression, {base}) ? 1 : 0);
     } else {
-      const auto texts = evaluator_.texts(expression, {base});
-      for (std::size_t i = 0; i < texts.size(); ++i) take_value(measure, trim(texts[i]), found);
+      const auto texts = evaluator_.texts(expression, {base}, measure.wanted());
+      for (std::size_t i = 0; i < texts.size(); ++i) take_value(measure, trim(texts[i]), expression.source, found);
     }
     return true;
   }
@@ -80,25 +111,34 @@ bool Grouper::measure(const Measure& measure, NodeId base, const WeighedUnit& un
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (!unit.owned.has(nodes[i])) continue;
     ++count;
-    if (expression.operation != Operation::count) take_value(measure, evaluator_.value_of(nodes[i]), found);
+    if (expression.operation != Operation::count)
+      take_value(measure, evaluator_.value_of(nodes[i]), parts->source, found);
   }
   if (parts != &expression) {
-    found.numbers.assign(1, expression.operation == Operation::count
-                                ? count
-                                : std::accumulate(found.numbers.begin(), found.numbers.end(), 0.0));
+    if (expression.operation == Operation::sum) {
+      ExactSum& total = found.total.emplace();
+      for (const Number term : found.numbers) total.add(term);
+    }
+    found.numbers.assign(1, found.total ? found.total->value() : count);
     found.missing = 0;
     found.continues = !own;
   }
   return count > 0;
 }
 
-void Grouper::take_value(const Measure& measure, std::string_view text, Found& found) {
-  const Aggregate::Kind kind = measure.aggregate.kind;
-  if (kind == Aggregate::distinct) return text.empty() ? void(++found.missing) : found.texts.push_back(text);
-  if ((kind == Aggregate::min || kind == Aggregate::max) && read_value(text).kind == ValueKind::date)
-    return found.texts.push_back(text);
-  const double number = evaluator_.to_number(text, measure.expression);
-  std::isnan(number) ? void(++found.missing) : found.numbers.push_back(number);
+void Grouper::take_value(const Measure& measure, std::string_view text, std::string_view where, Found& found) {
+  if (text.empty()) {
+    ++found.missing;
+  } else if (measure.aggregate.kind == Aggregate::distinct) {
+    found.texts.push_back(text);
+  } else if (measure.is_extreme() && sorts_as_date(text)) {
+    evaluator_.converter.accept("", where);
+    found.texts.push_back(text);
+  } else if (const Number number = evaluator_.converter.number(text, where); number.is_missing()) {
+    ++found.missing;
+  } else {
+    found.numbers.push_back(number);
+  }
 }
 
 /// The base node counts once in each combination of its dimensions' values.
@@ -118,33 +158,30 @@ void Grouper::add_to_groups(std::size_t dimension, double weight) {
   for (std::size_t i = 0; i < found_.size(); ++i) {
     const Measure& measure = plan_.measures[i];
     tally(measure, found_[i], weight, group.tallies[i]);
-    if (measure.aggregate.kind > Aggregate::sum) continue;
-    tally(measure, found_[i], weight, groups.totals[i]);
-    if (weight != 1 && !found_[i].numbers.empty())
+    if (measure.is_total() && !keys_.empty() && weight != 1 && !found_[i].numbers.empty())
       group.tallies[i].sampled.back().in_totals = groups.totals[i].sampled.size() - 1;
   }
 }
 
 void Grouper::tally(const Measure& measure, const Found& found, double weight, Tally& tally) const {
-  const Aggregate::Kind kind = measure.aggregate.kind;
-  const bool ranks = kind == Aggregate::median || kind == Aggregate::quantile;
+  const bool ranks = measure.is_quantile();
   tally.missing += found.missing * weight;
-  for (const double number : found.numbers) {
+  for (const Number number : found.numbers) {
     tally.range.add(number);
     if (weight == 1) {
-      tally.sum.add(number);
+      found.total ? tally.sum.merge(*found.total) : tally.sum.add(number);
       tally.count += found.continues ? 0 : 1;
       if (ranks) tally.values.push_back(number);
     } else {
       Tally::Sampled& unit = tally.of_unit(unit_number_, weight);
-      unit.sum += number;
+      unit.sum += number.real();
       unit.count += found.continues ? 0 : 1;
-      if (ranks) tally.sampled_values.emplace_back(number, tally.sampled.size() - 1);
+      if (ranks) tally.sampled_values.emplace_back(number.real(), tally.sampled.size() - 1);
     }
   }
   for (const std::string_view text : found.texts) {
-    if (kind != Aggregate::distinct) {
-      tally.add_date(text);
+    if (measure.is_extreme()) {
+      tally.times.add(text);
       tally.dates += weight;
     } else if (!tally.distinct.contains(text)) {
       tally.distinct.emplace(text);

@@ -32,7 +32,8 @@ class Grouper {
  private:
   /// One measure's values at one base node.
   struct Found {
-    std::vector<double> numbers;
+    std::vector<Number> numbers;
+    std::optional<ExactSum> total;  ///< If its one number is a sum: the same before rounding.
     std::vector<std::string_view> texts;
     double missing = 0;
     bool continues = false;  ///< Its number is a part of a total that the base node's own unit counts.
@@ -40,7 +41,9 @@ class Grouper {
 
   void add_base(NodeId base, const WeighedUnit& unit);
   bool measure(const Measure& measure, NodeId base, const WeighedUnit& unit, Found& found);
-  void take_value(const Measure& measure, std::string_view text, Found& found);
+  void take_value(const Measure& measure, std::string_view text, std::string_view where, Found& found);
+  void check_shared_steps(NodeId base);
+  void read_keys(NodeId base, bool own);
   void add_to_groups(std::size_t dimension, double weight);
   void tally(const Measure& measure, const Found& found, double weight, Tally& tally) const;
 

@@ -10,19 +10,21 @@ void merge_tallies(std::vector<Tally>& tallies, std::vector<Tally>& others) {
 
 }  // namespace
 
-void Tally::add_date(std::string_view date) {
-  if (first_date.empty() || date < first_date) first_date = date;
-  if (date > last_date) last_date = date;
+void merge_logs(std::vector<ConversionLog>& logs, const std::vector<ConversionLog>& others) {
+  logs.resize(std::max(logs.size(), others.size()));
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    for (const auto& [where, conversions] : others[i]) logs[i][where].merge(conversions);
+  }
 }
 
 void Tally::merge(Tally&& other) {
-  sum.add(other.sum);
+  sum.merge(other.sum);
   count += other.count;
   values.insert(values.end(), other.values.begin(), other.values.end());
   missing += other.missing;
   dates += other.dates;
   range.merge(other.range);
-  if (!other.first_date.empty()) add_date(other.first_date), add_date(other.last_date);
+  times.merge(other.times);
   distinct.merge(other.distinct);
 }
 
@@ -34,6 +36,8 @@ void Groups::merge(Groups&& other) {
     merge_tallies(group.tallies, same.tallies);
   }
   merge_tallies(totals, other.totals);
+  overlap |= other.overlap;
+  merge_logs(conversions, other.conversions);
   if (!other.error.empty() && (error.empty() || other.error_place < error_place)) {
     error = std::move(other.error);
     fault = other.fault;

@@ -6,30 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "base/exact_sum.hpp"
 #include "base/hash.hpp"
+#include "query/conversion.hpp"
 #include "sketch/field_stats.hpp"
 
 namespace statsreduce {
-
-/// A sum in twice the precision, so that its rounded value does not depend on the order of its terms.
-struct PreciseSum {
-  double high = 0;
-  double low = 0;
-
-  void add(double term) {
-    const double sum = high + term;
-    const double rounded_term = sum - high;
-    low += (high - (sum - rounded_term)) + (term - rounded_term);
-    high = sum;
-  }
-  void add(const PreciseSum& other) { add(other.high), low += other.low; }
-  [[nodiscard]] double value() const { return std::isfinite(high) ? high + low : high; }
-
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive& high& low;
-  }
-};
 
 /// What one measure found in one group.
 struct Tally {
@@ -39,33 +21,33 @@ struct Tally {
     double weight = 0;  ///< 1/probability.
     double sum = 0;
     double count = 0;
-    std::size_t in_totals = 0;  ///< Where the same unit is in the tally over all groups.
+    std::size_t in_totals = 0;  ///< Where the same unit is in the tally over all base nodes.
   };
 
   // From the units of probability 1. Only these travel between ranks: an exact pass has no others.
-  PreciseSum sum;
+  ExactSum sum;
   double count = 0;
-  std::vector<double> values;  ///< For quantiles.
+  std::vector<Number> values;  ///< For quantiles.
 
   std::vector<Sampled> sampled;
   std::vector<std::pair<double, std::size_t>> sampled_values;  ///< For quantiles, with their places in `sampled`.
 
   double missing = 0;
   double dates = 0;  ///< Weighted, like `missing`.
-  NumberRange range;
-  std::string first_date, last_date;
+  Extremes<Number> range;
+  TimeRange times;
   std::set<std::string, std::less<>> distinct;
 
   Sampled& of_unit(std::uint64_t unit, double weight) {
     if (sampled.empty() || sampled.back().unit != unit) sampled.push_back({unit, weight});
     return sampled.back();
   }
-  void add_date(std::string_view date);
+  [[nodiscard]] bool is_mixed() const { return dates > 0 && range.count > 0; }
   void merge(Tally&& other);
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& sum& count& values& missing& dates& range& first_date& last_date& distinct;
+    archive& sum& count& values& missing& dates& range& times& distinct;
   }
 };
 
@@ -80,10 +62,14 @@ struct Group {
   }
 };
 
+void merge_logs(std::vector<ConversionLog>& logs, const std::vector<ConversionLog>& others);
+
 /// A query's groups so far. A key is each dimension's value and then a zero byte; no value is the null group.
 struct Groups {
   TextMap<Group> by_key;
-  std::vector<Tally> totals;  ///< Over all groups, for shares.
+  std::vector<Tally> totals;               ///< Over all base nodes, for shares.
+  bool overlap = false;                    ///< Some base node is in several groups.
+  std::vector<ConversionLog> conversions;  ///< For each of the plan's parts.
 
   /// What stopped the query, at the first place in the data where something did.
   std::string error;
@@ -94,7 +80,7 @@ struct Groups {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& by_key& totals& error& fault& error_place;
+    archive& by_key& totals& overlap& conversions& error& fault& error_place;
   }
 };
 

@@ -22,7 +22,7 @@ void add_to_histogram(FoldedPath& path, double number, double weight) {
 }  // namespace
 
 void add_histograms(FoldedPath& root, const SketchData& sketch) {
-  UnitTree units(false);
+  UnitTree units(Tree::Texts::left_out);
   const Tree& tree = units.tree();
   std::vector<FoldedPath*> folds{&root};
   std::map<std::pair<const FoldedPath*, std::uint64_t>, FoldedPath*> known;

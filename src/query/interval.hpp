@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
+#include <memory>
 
 #include "statsreduce/query.hpp"
 
@@ -19,6 +19,7 @@ struct Range {
 };
 
 /// An estimate and its bounds, all kept within what is `known` for certain. Infinite ends become empty.
+/// It is never exact, and clamping the estimate does not make it narrower on the other side.
 Interval interval_within(double estimate, Range bounds, Range known);
 
 /// A total Σv over all units, as a sample shows it. Each sampled unit adds a = v/π.
@@ -45,7 +46,10 @@ struct Total {
 /// weight. Normal intervals fail on skewed data, because the sample that lacks the large values also looks precise.
 class GammaIntervals {
  public:
-  explicit GammaIntervals(double confidence) : tail_((1 - confidence) / 2) {}
+  explicit GammaIntervals(double confidence);
+
+  /// Intervals whose lower and upper bounds each fail only that fraction as often, or a little less.
+  [[nodiscard]] GammaIntervals stricter(double lower, double upper) const;
 
   [[nodiscard]] Range bounds(const Total& total) const;
 
@@ -53,15 +57,12 @@ class GammaIntervals {
   [[nodiscard]] Range ratio_bounds(double estimate, Range known, const std::function<Total(double)>& excess) const;
 
  private:
-  [[nodiscard]] double least(const Total::Side& side) const;
-  [[nodiscard]] double most(const Total::Side& side) const;
-  /// Q(q; shape)/shape, for the lower or the upper tail.
-  [[nodiscard]] double relative_quantile(bool upper, double shape) const;
+  class Tail;
+  struct Tails;
 
-  static constexpr std::size_t kKnots = 512;
-  double tail_;
-  /// At even steps of 1/√shape, and filled as needed: a query can have a million groups.
-  mutable std::array<std::array<double, kKnots + 1>, 2> knots_{};
+  std::shared_ptr<Tails> tails_;  ///< Shared with the stricter ones.
+  Tail* lower_;
+  Tail* upper_;
 };
 
 }  // namespace statsreduce

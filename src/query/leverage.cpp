@@ -94,7 +94,8 @@ double Leverage::of_magnitudes(const Places& places) const {
   double total = 0;
   for (const Place& place : places) {
     const auto fields = field_ids_at(index_, place, grafted_);
-    if (!fields) return kInfinity;
+    bool exact = true;
+    if (!fields || reads_other_numbers(field_at(index_, place, exact), plan_.number_rule())) return kInfinity;
     for (const FieldId field : *fields) total += features_.numeric_threshold(field);
   }
   return total;
@@ -123,16 +124,30 @@ double Leverage::of_value(const ValueFeatures& features, std::string_view value)
   return total * nesting_;
 }
 
+double Leverage::of_equality(const Equality& equality) {
+  const std::optional<ValueFeatures> features = value_features({equality.path});
+  if (!features) return kInfinity;
+  if (equality.by_spelling) return of_value(*features, equality.literal);
+  FieldStats field;
+  bool exact = true;
+  for (const Place& place : reach_.follow(*equality.path, reach_.base.places).places)
+    field.merge(field_at(index_, place, exact));
+  if (field.values.many) return kInfinity;
+  double total = 0;
+  for (const auto& [value, count] : field.values.counts)
+    total += equality.holds_for(value) ? of_value(*features, value) : 0;
+  return total;
+}
+
 /// A base node that must have some path, or some value, is kept as surely as that is.
 void Leverage::use_base_predicates() {
   if (plan_.base.operation != Operation::path || plan_.base.steps.empty() || !base_in_records_) return;
   for (const Expression* condition : conjuncts_of(plan_.base.steps.back())) {
     const auto equality = as_equality(*condition);
-    const Expression& path = equality ? *equality->first : *condition;
+    const Expression& path = equality ? *equality->path : *condition;
     if (!path.goes_down()) continue;
     base_ = std::min(base_, times(nesting_, of_nodes(reach_.follow(path, reach_.base.places).places)));
-    if (!equality) continue;
-    if (const auto features = value_features({&path})) base_ = std::min(base_, of_value(*features, equality->second));
+    if (equality) base_ = std::min(base_, of_equality(*equality));
   }
 }
 

@@ -35,6 +35,7 @@ class Leverage {
   [[nodiscard]] bool is_once_per_unit(PathId path) const;
   std::optional<ValueFeatures> value_features(const FieldDimension& dimension);
   [[nodiscard]] double of_value(const ValueFeatures& features, std::string_view value) const;
+  [[nodiscard]] double of_equality(const Equality& equality);
   void use_base_predicates();
 
   const QueryPlan& plan_;

@@ -29,7 +29,7 @@ struct Signature {
   std::size_t least = 2, most = 2;
 };
 
-constexpr std::array<Signature, 48> kSignatures{{
+constexpr std::array<Signature, 49> kSignatures{{
     {"or", logical_or, Type::truth},
     {"and", logical_and, Type::truth},
     {"=", equal, Type::truth},
@@ -78,6 +78,7 @@ constexpr std::array<Signature, 48> kSignatures{{
     {"string-join", string_join, Type::texts, 1, 2},
     {"coalesce", coalesce, Type::texts, 1, 100},
     {"seconds", seconds, Type::numbers, 1, 1},
+    {"parse-date", parse_date, Type::texts},
 }};
 
 constexpr std::array<std::string_view, 12> kAxes{"child",
@@ -135,6 +136,29 @@ bool depends_on_position(const Expression& expression) {
          std::ranges::any_of(expression.arguments, depends_on_position);
 }
 
+bool finds_text(const PathStep& step, const PathStep* next) {
+  const bool can_reach_text = step.axis != Axis::attribute && step.axis != Axis::self && step.axis != Axis::parent &&
+                              step.axis != Axis::ancestor && step.axis != Axis::ancestor_or_self;
+  if (step.test == PathStep::text) return step.axis != Axis::attribute;
+  // A text node has nothing below it, so it adds nothing to a step that goes down next.
+  const bool goes_down_next =
+      next != nullptr && step.predicates.empty() &&
+      (next->axis == Axis::child || next->axis == Axis::attribute || next->axis == Axis::descendant);
+  return step.test == PathStep::any_node && can_reach_text && !goes_down_next;
+}
+
+/// `./a/.` is `a`.
+void normalise(std::vector<PathStep>& steps) {
+  const PathStep stay{.axis = Axis::self};
+  if (std::ranges::any_of(steps, [&](const PathStep& step) { return step != stay; })) {
+    std::erase(steps, stay);
+  } else if (steps.size() > 1) {
+    steps.resize(1);
+  }
+  for (std::size_t i = 0; i < steps.size(); ++i)
+    steps[i].finds_text = finds_text(steps[i], i + 1 < steps.size() ? &steps[i + 1] : nullptr);
+}
+
 /// Turns syntax into an expression, and checks names and types on the way.
 class Builder {
  public:
@@ -145,7 +169,7 @@ class Builder {
       const Reading reading = read_value(syntax.string_view());
       if (reading.kind != ValueKind::number) mistake(syntax, "this number is out of range");
       Expression literal = make(syntax, number_literal, Type::numbers);
-      literal.number = reading.number;
+      literal.number = Number::of_text(syntax.string_view(), reading.number);
       return literal;
     }
     if (syntax.is_type<g::Literal>()) {
@@ -196,16 +220,32 @@ class Builder {
       Expression joined = make(syntax, sign.operation, sign.type);
       joined.arguments.push_back(std::move(left));
       joined.arguments.push_back(operand(i + 1));
+      if (is_comparison(joined.operation)) prepare_comparison(joined, *syntax.children[i]);
       left = std::move(joined);
     }
     return left;
+  }
+
+  void prepare_comparison(Expression& comparison, const Syntax& sign) const {
+    comparison.compared = choose_comparison(comparison);
+    for (const Expression& side : comparison.arguments) {
+      // As text it would be put in order by its first digits, and 2015-03-01 without quotes is 2011.
+      const bool ordered_as_text = comparison.compared == Compared::texts && !is_equality(comparison.operation);
+      if (ordered_as_text && looks_like_a_date(trim(side.text))) {
+        mistake(sign, fmt::format(R"({} is not a date in ISO 8601. Write one such as "2019-11-30"; if the data has )"
+                                  "another form, read that with parse-date(PATH, FORMAT)",
+                                  quote(side.text)));
+      }
+      if (side.operation == subtract && read_time(side.source))
+        mistake(sign, fmt::format(R"(a date needs quotes, or it is a subtraction: write "{}")", side.source));
+    }
   }
 
   Expression call(const Syntax& syntax) {
     const std::string_view called = syntax.children[0]->string_view();
     const auto* signature = std::ranges::find(kSignatures, called, &Signature::name);
     if (called == "comment" || called == "processing-instruction" || called == "id") {
-      mistake(syntax, fmt::format("{}() is not supported: comments, instructions and IDs are not kept", called));
+      mistake(syntax, fmt::format("{}() is not supported", called));
     }
     if (signature == kSignatures.end() || signature->operation < last)
       mistake(syntax, fmt::format("there is no function {}()", called));
@@ -226,6 +266,15 @@ class Builder {
       result.pattern = std::make_shared<const RE2>(given == 2 ? result.arguments[1].text : "\\s+", RE2::Quiet);
       if (!result.pattern->ok())
         mistake(*syntax.children[2], "not a regular expression: " + printable(result.pattern->error()));
+      result.text = result.pattern->pattern();
+      result.arguments.resize(1);
+    }
+    if (operation == parse_date) {
+      result.text = result.arguments[1].text;
+      if (result.arguments[1].operation != text_literal)
+        mistake(*syntax.children[2], "the format must be a text in quotes");
+      if (result.text.find("%Z") != std::string::npos)
+        mistake(*syntax.children[2], "%Z would ignore the zone. Use %z for an offset, or write out the zone's name");
       result.arguments.resize(1);
     }
     return result;
@@ -259,6 +308,7 @@ class Builder {
       }
       result.steps.push_back(std::move(next));
     }
+    normalise(result.steps);
     return result;
   }
 

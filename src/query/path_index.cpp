@@ -3,15 +3,6 @@
 #include "base/text.hpp"
 
 namespace statsreduce {
-namespace {
-
-/// Whether a value with the key `name` may belong to an element of which `wanted` holds.
-bool may_have_key(std::string_view name, std::string_view wanted) {
-  return wanted.empty() || name == wanted || !name.starts_with(wanted.substr(0, wanted.find('=') + 1));
-}
-
-}  // namespace
-
 PathIndex::PathIndex(const PathNode& root) {
   add("", root, 0, 0);
   repeats_.assign(entries_.size(), -1);

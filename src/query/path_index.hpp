@@ -62,6 +62,8 @@ struct Place {
   bool text = false;  ///< The text nodes in that path.
   std::string key;    ///< As in `k=highway`, if a predicate says so.
 
+  bool partial = false;  ///< The query may pass over some of these nodes.
+
   auto operator<=>(const Place&) const = default;
 };
 using Places = std::vector<Place>;

@@ -34,7 +34,7 @@ void Evaluator::push_nodes(const Expression& expression, Focus focus, const Owne
   }
   if (expression.operation == Operation::filter) {
     push_nodes(expression.arguments[0], focus, expression.steps[0].positional ? nullptr : within);
-    return apply_predicates(expression.steps[0], from);
+    return apply_predicates(expression.steps[0], from, within);
   }
   if (expression.arguments.empty()) {
     nodes_.push_back(expression.absolute ? 0 : focus.node);
@@ -64,7 +64,7 @@ void Evaluator::take_step(const PathStep& step, std::size_t from, const Owned* w
       continue;
     }
     push_axis(step, source, step.positional ? nullptr : within);
-    if (!step.predicates.empty()) apply_predicates(step, found);
+    if (!step.predicates.empty()) apply_predicates(step, found, within);
     if (last != nullptr) {
       last->version_and_source = {tree_.version(), source};
       last->nodes.assign(nodes_.begin() + static_cast<std::ptrdiff_t>(found), nodes_.end());
@@ -134,13 +134,16 @@ inline bool Evaluator::passes(const PathStep& step, NodeId id) const {
   return step.matches(node.path->name) && (!step.uri || tree_.namespace_uri(id) == *step.uri);
 }
 
-void Evaluator::apply_predicates(const PathStep& step, std::size_t from) {
+void Evaluator::apply_predicates(const PathStep& step, std::size_t from, const Owned* within) {
+  ConversionLog* const log = converter.log;
   for (const Expression& predicate : step.predicates) {
     const std::size_t size = nodes_.size() - from;
     std::size_t kept = from;
     for (std::size_t i = 0; i < size; ++i) {
       const Focus focus{nodes_[from + i], i + 1, size};
       const std::size_t texts_used = texts_used_;
+      // An ancestor is tested again for each unit below it, and its values count only in its own.
+      converter.log = within == nullptr || within->has(focus.node) ? log : nullptr;
       if (predicate.type == Type::numbers ? one_number(predicate, focus) == static_cast<double>(i + 1)
                                           : truth(predicate, focus)) {
         nodes_[kept++] = focus.node;
@@ -149,6 +152,7 @@ void Evaluator::apply_predicates(const PathStep& step, std::size_t from) {
     }
     nodes_.resize(kept);
   }
+  converter.log = log;
 }
 
 void Evaluator::sort_nodes(std::size_t from) {

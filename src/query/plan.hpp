@@ -6,6 +6,7 @@
 
 #include "query/evaluator.hpp"
 #include "query/expression.hpp"
+#include "query/shared_steps.hpp"
 #include "statsreduce/query.hpp"
 
 namespace statsreduce {
@@ -21,12 +22,15 @@ struct Measure {
   /// If the measure can be taken one unit at a time below a base node that is a container: the nodes to take.
   /// That holds for a downward path, and for the sum or average of its `count()` or `sum()`.
   [[nodiscard]] const Expression* nodes_in_parts() const;
-};
 
-/// Two dimensions that start with the same steps. If those select several nodes, the pairs would be made up.
-struct SharedPrefix {
-  Expression prefix;
-  std::string problem;  ///< With the rewrite.
+  [[nodiscard]] bool is_extreme() const { return aggregate.kind == Aggregate::min || aggregate.kind == Aggregate::max; }
+  [[nodiscard]] bool is_quantile() const {
+    return aggregate.kind == Aggregate::median || aggregate.kind == Aggregate::quantile;
+  }
+  /// A total can have shares.
+  [[nodiscard]] bool is_total() const { return aggregate.kind == Aggregate::count || aggregate.kind == Aggregate::sum; }
+  /// What it needs of values that are text.
+  [[nodiscard]] Wanted wanted() const;
 };
 
 /// A query, parsed and checked as far as can be done without data.
@@ -37,10 +41,17 @@ struct QueryPlan {
   Expression base;
   std::vector<Expression> dimensions;
   std::vector<Measure> measures;
-  std::vector<SharedPrefix> shared_prefixes;
-  std::optional<std::size_t> sort_by;  ///< A measure; nothing to sort by key.
+  std::vector<SharedSteps> shared_steps;  ///< Of any two dimensions.
+  std::optional<std::size_t> sort_by;     ///< A measure; nothing to sort by key.
 
-  [[nodiscard]] NumberRule number_rule() const { return {query.decimal_comma, query.skip_non_numeric}; }
+  [[nodiscard]] NumberRule number_rule() const {
+    return {query.decimal_comma, query.skip_non_numeric, query.thousands};
+  }
+
+  /// The base, the dimensions and the measures are its parts, numbered in that order.
+  [[nodiscard]] std::size_t parts() const { return 1 + dimensions.size() + measures.size(); }
+  [[nodiscard]] static std::size_t part_of_dimension(std::size_t dimension) { return 1 + dimension; }
+  [[nodiscard]] std::size_t part_of_measure(std::size_t measure) const { return 1 + dimensions.size() + measure; }
 
   template <class Test>
   [[nodiscard]] bool contains(const Test& test) const {
@@ -51,12 +62,7 @@ struct QueryPlan {
   }
 
   [[nodiscard]] bool reads_text_nodes() const;
+  [[nodiscard]] bool reads_attributes() const;
 };
-
-/// Whether one of the expression's own steps can select text nodes.
-bool selects_text_nodes(const Expression& expression);
-
-/// The path that a dimension takes its values from, through functions of one argument.
-const Expression* path_inside(const Expression& expression);
 
 }  // namespace statsreduce

@@ -53,8 +53,11 @@ std::vector<std::pair<std::string, Yaml>> read_named_items(const std::string& pa
 }
 
 Query read_query(const Yaml& item, const Query& defaults) {
-  item.allow_keys({"name", "base", "by", "count", "sum", "avg", "min", "max", "median", "quantile", "distinct", "ns",
-                   "sort", "limit", "confidence", "error", "from", "decimal-comma", "skip-non-numeric"});
+  item.allow_keys({"name",   "base",          "by",         "count",
+                   "sum",    "avg",           "min",        "max",
+                   "median", "quantile",      "distinct",   "ns",
+                   "sort",   "limit",         "confidence", "error",
+                   "from",   "decimal-comma", "thousands",  "skip-non-numeric"});
   Query query = defaults;
   query.base = item["base"].text();
   query.by = item["by"].texts();
@@ -80,6 +83,7 @@ Query read_query(const Yaml& item, const Query& defaults) {
   if (from != "nodes" && from != "records") item["from"].refuse("from must be records or nodes");
   query.from_nodes = from == "nodes";
   query.decimal_comma |= item["decimal-comma"].flag();
+  query.thousands = item["thousands"].text_or(query.thousands);
   query.skip_non_numeric |= item["skip-non-numeric"].flag();
   return query;
 }
@@ -99,6 +103,7 @@ std::string as_options(const Query& query) {
   if (query.error) line += fmt::format(" --error {}", *query.error);
   if (query.from_nodes) line += " --from nodes";
   if (query.decimal_comma) line += " --decimal-comma";
+  if (!query.thousands.empty()) line += " --thousands " + shell_word(query.thousands);
   if (query.skip_non_numeric) line += " --skip-non-numeric";
   return line;
 }

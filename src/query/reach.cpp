@@ -13,7 +13,17 @@ namespace {
 
 void tidy(Places& places) {
   std::ranges::sort(places);
-  places.erase(std::unique(places.begin(), places.end()), places.end());
+  // Of two that differ only in being partial, the other comes first and stays.
+  const auto identity = [](const Place& place) { return std::tie(place.path, place.text, place.key); };
+  places.erase(std::ranges::unique(places, {}, identity).begin(), places.end());
+}
+
+/// `@k` also selects `x:k`, which is no key.
+bool has_namesake(const PathNode& element, std::string_view attribute) {
+  return std::ranges::any_of(element.children, [&](const auto& child) {
+    const std::string& name = child.first;
+    return name.starts_with('@') && name != attribute && local_name(name) == attribute.substr(1);
+  });
 }
 
 /// The latest position that a child of this name can have among its siblings; past `limit` it does not matter.
@@ -58,54 +68,63 @@ double siblings_per_key(const PathIndex& index, const Places& places) {
 
 }  // namespace
 
+Places some_of(Places places) {
+  for (Place& place : places) place.partial = true;
+  return places;
+}
+
 Reach::Reach(const QueryPlan& plan, const SketchData& sketch, const PathIndex& index, Evidence evidence)
     : plan_(plan),
       sketch_(sketch),
       index_(index),
       evidence_(evidence),
+      rule_(plan.number_rule()),
       drop_(sketch.options.drop, sketch.options.size) {
   base = nodes(plan.base, {Place{}}, Way::to_base);
   node_bases_ = base.places;
-  for (const Expression& dimension : plan.dimensions) dimensions.push_back(values(dimension, base.places, Use::text));
+  for (const Expression& dimension : plan.dimensions)
+    dimensions.push_back(values(dimension, base.places, Wanted::text));
   for (const Measure& measure : plan.measures) {
     std::tie(measures.emplace_back(), parts.emplace_back()) = follow_measure(measure);
     likely_ = true;
     likely_measures.push_back(follow_measure(measure).first);
     likely_ = false;
   }
-  for (const SharedPrefix& shared : plan.shared_prefixes) {
-    const Facts prefix = follow(shared.prefix, base.places);
+  for (const SharedSteps& shared : plan.shared_steps) {
+    if (shared.other_steps) continue;
+    const Facts prefix = follow(shared.steps, base.places);
     const auto surely_repeats = [&](const Place& place) {
       const PathIndex::Entry& entry = index_[place.path];
       return index_[entry.parent].node->successions.contains({std::string(entry.name), std::string(entry.name)});
     };
-    const bool plain = !base.filtered && !prefix.filtered && shared.prefix.steps.back().axis == Axis::child;
+    const bool plain = !base.filtered && !prefix.filtered && shared.steps.steps.back().axis == Axis::child;
     if (plain && std::ranges::any_of(prefix.places, surely_repeats)) throw Error(Fault::usage, shared.problem);
   }
 }
 
 std::pair<Facts, Facts> Reach::follow_measure(const Measure& measure) {
-  const Aggregate::Kind kind = measure.aggregate.kind;
-  Use use = kind == Aggregate::min || kind == Aggregate::max ? Use::extreme : Use::number;
-  if (kind == Aggregate::distinct) use = Use::text;
   gone_up_ = gone_down_ = false;
   const Expression* in_parts = measure.nodes_in_parts();
-  if (in_parts == nullptr) return {values(measure.expression, base.places, use), {}};
+  if (in_parts == nullptr) return {values(measure.expression, base.places, measure.wanted()), {}};
   Facts part = nodes(*in_parts, base.places, Way::in_parts);
-  if (measure.expression.operation != Operation::count) read_values(part, use);
+  if (measure.expression.operation != Operation::count) read_values(part, measure.wanted(), in_parts->source);
   return {in_parts == &measure.expression ? part : total_of(measure.expression, part), part};
 }
 
 Facts Reach::follow(const Expression& expression, const Places& from) {
-  const std::string refusal_before = std::exchange(refusal, "ignored");
-  const std::optional<NonNumeric> non_numeric_before = non_numeric;
+  // Following it is no part of the query, so it must leave no finding behind.
+  const auto findings = [&] {
+    return std::tie(refusal, refused_for_dropped, unreadable, maybe_unreadable, never_readable, hints);
+  };
+  const std::tuple before{refusal, refused_for_dropped, unreadable, maybe_unreadable, never_readable, hints};
   ++lenient_;
   Facts facts = nodes(expression, from, Way::whole);
   --lenient_;
-  refusal = refusal_before;
-  non_numeric = non_numeric_before;
+  findings() = before;
   return facts;
 }
+
+std::string Reach::hints_for_refusal() const { return hints.empty() ? "" : fmt::format(". {}", fmt::join(hints, " ")); }
 
 void Reach::refuse(std::string why) {
   if (refusal.empty()) refusal = std::move(why);
@@ -138,6 +157,10 @@ Facts Reach::nodes(const Expression& expression, const Places& from, Way way) {
   if (expression.arguments.empty()) {
     facts.places = expression.absolute ? Places{Place{}} : from;
     gone_up_ |= expression.absolute && way != Way::to_base;
+    if (expression.absolute && way != Way::to_base) {
+      hint_at_missing_dot(expression, from);
+      facts.places[0].partial = true;  // a document may have no node to start from
+    }
   } else {
     facts = nodes(expression.arguments[0], from, way == Way::exists ? Way::whole : way);
   }
@@ -148,6 +171,18 @@ Facts Reach::nodes(const Expression& expression, const Places& from, Way way) {
       check_matches(expression, step, before);
   }
   return facts;
+}
+
+/// `//y` searches the whole document, from wherever it is written.
+void Reach::hint_at_missing_dot(const Expression& path, const Places& from) {
+  if (!path.source.starts_with("//") ||
+      std::ranges::all_of(from, [&](const Place& place) { return index_[place.path].depth <= 1; }))
+    return;
+  Expression relative = path;
+  relative.absolute = false;
+  if (follow(relative, from).places.empty()) return;
+  hints.insert(
+      fmt::format("{0} searches the whole document; write .{0} to search below each node.", printable(path.source)));
 }
 
 void Reach::take_step(const PathStep& step, Facts& facts, Way way) {
@@ -161,7 +196,8 @@ void Reach::take_step(const PathStep& step, Facts& facts, Way way) {
       continue;
     }
     searched_to = std::max(searched_to, index_[from.path].end);
-    const Places next = move(step, from, step.positional ? Way::whole : way);
+    Places next = move(step, from, step.positional ? Way::whole : way);
+    for (Place& to : next) to.partial = from.partial || to.key != from.key || !is_downward(step.axis) || step.uri;
     double each = 0;
     for (const Place& to : next) {
       const bool single = !to.text && (is_downward(step.axis) ? !index_.may_repeat(to.path, from.path)
@@ -232,8 +268,7 @@ Places Reach::move(const PathStep& step, const Place& from, Way way) {
 }
 
 void Reach::add_below(const PathStep& step, PathId from, bool deep, Way way, Places& found) {
-  const bool texts = step.axis != Axis::attribute &&
-                     (step.test == PathStep::text || (step.test == PathStep::any_node && !step.source.empty()));
+  const bool texts = step.finds_text;
   const auto add = [&](PathId id, bool text) {
     found.push_back({id, text});
     check_way_down(from, id, way);
@@ -312,13 +347,17 @@ void Reach::check_neighbourhood(const PathStep& step, const Places& found, Way w
 void Reach::apply_predicates(const PathStep& step, Facts& facts, Way way) {
   if (step.predicates.empty()) return;
   facts.filtered = true;
-  for (const Expression* condition : conjuncts_of(step)) {
-    const auto equality = as_equality(*condition);
-    if (!equality || equality->first->steps.size() != 1 || !equality->first->goes_down()) continue;
-    const std::string attribute = equality->first->steps[0].source;
-    for (Place& place : facts.places) {
-      if (is_key_attribute(attribute)) place.key = keyed_name(attribute, equality->second);
+  const Places tested = facts.places;
+  const std::vector<const Expression*> conditions = conjuncts_of(step);
+  for (Place& place : facts.places) {
+    const bool had_key = !place.key.empty();
+    for (const Expression* condition : conditions) {
+      const std::optional<Equality> equality = as_equality(*condition);
+      const std::string attribute = equality ? equality->key_attribute() : "";
+      if (!attribute.empty() && !place.text && !has_namesake(*index_[place.path].node, attribute))
+        place.key = keyed_name(attribute, equality->literal);
     }
+    place.partial = place.partial || had_key || place.key.empty() || conditions.size() > 1;
   }
   if (evidence_ == Evidence::nodes && way == Way::to_base) {
     if (plan_.base.operation != Operation::path || plan_.base.steps.empty() || &step != &plan_.base.steps.back())
@@ -327,7 +366,8 @@ void Reach::apply_predicates(const PathStep& step, Facts& facts, Way way) {
           "predicate");
     node_bases_ = facts.places;
   }
-  for (const Expression& predicate : step.predicates) test(predicate, facts.places);
+  for (const Expression& predicate : step.predicates)
+    test(predicate, &predicate == step.predicates.data() ? tested : some_of(tested));
 }
 
 void Reach::check_matches(const Expression& path, const PathStep& step, const Places& from) const {
@@ -345,10 +385,8 @@ void Reach::check_matches(const Expression& path, const PathStep& step, const Pl
   if (!same_name.empty()) {
     const PathId best = same_name.front();
     const PathId start = base.places.empty() ? 0 : base.places.front().path;
-    advice = "Did you mean " + index_.query_text(best);
-    if (start != 0 && best != start && index_.is_at_or_below(best, start))
-      advice += fmt::format(" (from the base: {})", index_.query_text(best, start));
-    advice += '?';
+    const bool below_base = start != 0 && best != start && index_.is_at_or_below(best, start);
+    advice = fmt::format("Did you mean {}?", index_.query_text(best, below_base ? start : 0));
   }
   fail(Fault::usage, "{} matches nothing in the data: there is no {}{} {} {}. {}", printable(path.source),
        step.axis == Axis::attribute ? "@" : "", step.prefix.empty() ? step.name : step.prefix + ':' + step.name,

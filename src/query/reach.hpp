@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "query/path_index.hpp"
@@ -25,7 +26,14 @@ struct Facts {
   bool filtered = false;                      ///< It may select only some of the nodes at those places.
   double most = 1;                            ///< Values that it can give.
   double low = -kInfinity, high = kInfinity;  ///< Of those values, as numbers.
+  double longest = kInfinity;                 ///< Of those values, as texts.
 };
+
+/// Whether `--thousands` may find numbers in a field that the summary took for others, or for none.
+bool reads_other_numbers(const FieldStats& field, const NumberRule& rule);
+
+/// The same places, for what is evaluated only at some of their nodes.
+Places some_of(Places places);
 
 /// Follows a query on the summary, to find what it can reach. Since the summary does not depend on the seed, neither
 /// does a refusal.
@@ -45,12 +53,19 @@ class Reach {
   std::string refusal;  ///< Why the evidence cannot answer, if it cannot.
   bool refused_for_dropped = false;
 
-  /// A value that is not a number, in a field that the query turns into numbers.
-  struct NonNumeric {
-    std::string value, field;
-    bool time = false;  ///< Into times, by `seconds`.
+  /// A value that the summary shows, and that does not serve where the query reads its field.
+  struct Unreadable {
+    std::string value, field, where;
+    Wanted wanted;
   };
-  std::optional<NonNumeric> non_numeric;
+  std::optional<Unreadable> unreadable;        ///< One that the query is certain to meet.
+  std::optional<Unreadable> maybe_unreadable;  ///< One that it may well exclude.
+  std::set<std::string> never_readable;        ///< Paths, as written, none of whose values serves.
+
+  std::set<std::string> hints;  ///< Where the query seems not to say what was meant.
+
+  /// The hints, to follow a sentence that lacks its full stop.
+  [[nodiscard]] std::string hints_for_refusal() const;
 
   /// The places and facts of any path, with no checks.
   Facts follow(const Expression& expression, const Places& from);
@@ -67,7 +82,6 @@ class Reach {
     to_base,   ///< The same, and the nodes found must belong to the unit.
     exists,    ///< As `whole`, but only whether there are any nodes matters.
   };
-  enum class Use { text, length, number, time, extreme };
 
   /// Of its values, and of the nodes that it is taken from in parts.
   std::pair<Facts, Facts> follow_measure(const Measure& measure);
@@ -80,9 +94,14 @@ class Reach {
   void check_neighbourhood(const PathStep& step, const Places& found, Way way);
   void check_matches(const Expression& path, const PathStep& step, const Places& from) const;
 
-  Facts values(const Expression& expression, const Places& from, Use use);
-  void read_values(Facts& facts, Use use);
-  void check_kept(const Place& place, Use use);
+  Facts values(const Expression& expression, const Places& from, Wanted wanted);
+  Facts text_function(const Expression& call, const Places& from, Wanted wanted);
+  void read_values(Facts& facts, Wanted wanted, const std::string& where);
+  void find_unreadable(const Place& place, const FieldStats& field, Wanted wanted, const std::string& where);
+  void hint_at_missing_dot(const Expression& path, const Places& from);
+  [[nodiscard]] double nodes_at(const Places& places) const;
+  void check_kept(const Place& place, Wanted wanted);
+  void check_not_dropped(const Place& place, Wanted wanted);
   Facts calculate(const Expression& expression, const Places& from);
   Facts total_of(const Expression& call, Facts terms);
   void test(const Expression& expression, const Places& from);
@@ -92,6 +111,7 @@ class Reach {
   const SketchData& sketch_;
   const PathIndex& index_;
   Evidence evidence_;
+  NumberRule rule_;
   DropRule drop_;
   Places node_bases_;                         ///< For neighbourhoods: where the sampled node is, once we know.
   bool gone_up_ = false, gone_down_ = false;  ///< For neighbourhoods: whether this path has left the sampled node.

@@ -20,104 +20,226 @@ Facts product(const Facts& left, double low, double high) {
   return between(least, greatest);
 }
 
-/// A value that the summary shows and `seconds` refuses, if there is one.
-std::string non_time_in(const FieldStats& field) {
-  std::vector<std::string_view> shown{field.text_example, field.comma_example, field.first_date, field.last_date};
+constexpr double kLongestNumber = 40;  // or time, in characters
+
+Facts quotient(const Facts& left, const Facts& right) {
+  const auto [least, greatest] =
+      std::minmax({left.low / right.low, left.low / right.high, left.high / right.low, left.high / right.high});
+  const bool finite = std::isfinite(left.low + left.high) || std::isfinite(right.low + right.high);
+  return finite ? between(least, greatest) : product(left, 1 / right.high, 1 / right.low);
+}
+
+/// A wide integer lies beside its double, so arithmetic on the doubles alone could leave it out.
+Facts with_room_for_rounding(Facts facts) {
+  if (std::abs(facts.low) >= kWideIntegers) facts.low = std::nextafter(facts.low, -kInfinity);
+  if (std::abs(facts.high) >= kWideIntegers) facts.high = std::nextafter(facts.high, kInfinity);
+  return facts;
+}
+
+/// The values that the summary shows of a field: all, if it has few.
+std::vector<std::string_view> shown_values(const FieldStats& field) {
+  std::vector<std::string_view> shown;
   for (const auto& [value, times] : field.values.counts) shown.emplace_back(value);
-  const auto odd = std::ranges::find_if(
-      shown, [](std::string_view value) { return read_value(value).kind > ValueKind::missing && !read_time(value); });
-  return std::string(odd == shown.end() ? "" : *odd);
+  if (!field.values.many) return shown;
+  for (const std::string* example :
+       {&field.text_example, &field.comma_example, &field.times.first(), &field.times.last()}) {
+    if (!example->empty()) shown.emplace_back(*example);
+  }
+  return shown;
+}
+
+void add_seconds_of_many(const FieldStats& field, NumberRange& range) {
+  if (field.dates > 0) {
+    const double margin = field.times_by_text ? 3 * kSecondsPerDay : 0;
+    range.add(field.times.first_instant().as_seconds() - margin);
+    range.add(field.times.last_instant().as_seconds() + margin);
+  }
+  constexpr double first_basic_date = 101, last_basic_date = 99991231;
+  if (field.longest >= 8 && field.numbers.low <= last_basic_date && field.numbers.high >= first_basic_date) {
+    const auto new_year = [&](double date, int later) {
+      const int year = std::clamp(static_cast<int>(std::clamp(date, 0.0, last_basic_date)) / 10000 + later, 0, 9999);
+      return place_in_time(fmt::format("{:04}-{}", year, later > 0 ? "12-31" : "01-01")).as_seconds();
+    };
+    range.add(new_year(field.numbers.low, 0));
+    range.add(new_year(field.numbers.high, 1));
+  }
+  if (field.texts > 0) {  // they may be in RFC 2822
+    range.add(-kInfinity);
+    range.add(kInfinity);
+  }
+}
+
+/// The numbers that a field's values can give.
+NumberRange range_of(const FieldStats& field, Wanted wanted, const NumberRule& rule) {
+  NumberRange range;
+  for (const auto& [value, times] : field.values.counts) {
+    const std::optional<Number> number = wanted == Wanted::seconds ? read_seconds(value, rule) : rule.read(value);
+    if (number) range.add(number->real());
+  }
+  if (!field.values.many) return range;
+  range.merge(field.numbers);
+  if (rule.decimal_comma) range.merge(field.comma_numbers);
+  if (reads_other_numbers(field, rule)) {
+    // At least every fourth character is a mark, or the first two are a digit and a mark.
+    const double limit = std::pow(10.0, static_cast<double>(field.longest - field.longest / 4));
+    range.add(-limit);
+    range.add(limit);
+  }
+  if (wanted == Wanted::seconds) add_seconds_of_many(field, range);
+  return range;
+}
+
+bool has_readable(const FieldStats& field, Wanted wanted, const NumberRule& rule) {
+  if (!field.values.many) {
+    return std::ranges::any_of(shown_values(field), [&](std::string_view value) {
+      return !is_absent(value) && is_readable(wanted, value, rule);
+    });
+  }
+  return wanted != Wanted::number || range_of(field, wanted, rule).count > 0;
 }
 
 }  // namespace
 
-Facts Reach::values(const Expression& expression, const Places& from, Use use) {
-  if (expression.type == Type::truth) {
-    test(expression, from);
-    return between(0, 1);
+bool reads_other_numbers(const FieldStats& field, const NumberRule& rule) {
+  return !rule.thousands.empty() && (rule.thousands == "." || field.texts + field.comma_numbers.count > 0);
+}
+
+Facts Reach::values(const Expression& expression, const Places& from, Wanted wanted) {
+  if (expression.type == Type::truth || expression.type == Type::numbers) {
+    Facts facts = between(0, 1);
+    if (expression.type == Type::truth) {
+      test(expression, from);
+    } else {
+      facts = with_room_for_rounding(calculate(expression, from));
+    }
+    if (wanted == Wanted::seconds) facts = {.most = facts.most};  // as text, it may spell a date
+    facts.longest = kLongestNumber;
+    return facts;
   }
-  if (expression.type == Type::numbers) return calculate(expression, from);
   const std::pair position_before(gone_up_, gone_down_);
   Facts facts;
   if (expression.type == Type::nodes) {
     facts = nodes(expression, from, Way::whole);
-    read_values(facts, use);
-  } else if (expression.operation >= Operation::local_name && expression.operation <= name) {
-    facts.most = nodes(expression.arguments[0], from, Way::whole).most;
-    if (expression.operation == namespace_uri && evidence_ == Evidence::nodes)
-      refuse("the node sample does not keep namespaces");
-  } else if (expression.operation == coalesce || expression.operation == string) {
-    lenient_ += expression.operation == coalesce ? 1 : 0;
-    facts = between(kInfinity, -kInfinity);
-    for (const Expression& argument : expression.arguments) {
-      const Facts one = values(argument, from, use);
-      facts = {.most = std::max(facts.most, one.most),
-               .low = std::min(facts.low, one.low),
-               .high = std::max(facts.high, one.high)};
-    }
-    lenient_ -= expression.operation == coalesce ? 1 : 0;
+    read_values(facts, wanted, expression.source);
   } else {
-    for (const Expression& argument : expression.arguments) {
-      const bool is_position = expression.operation == substring && &argument != expression.arguments.data();
-      facts.most = std::max(facts.most, values(argument, from, is_position ? Use::number : Use::text).most);
-    }
-    if (expression.operation == tokenize || expression.operation == extract) facts.most = kInfinity;
-    if (expression.operation == string_join) facts.most = 1;
-    const Reading literal = read_value(trim(expression.text));
-    if (literal.kind == ValueKind::number) facts.low = facts.high = literal.number;
-    if (use == Use::length)
-      facts.low = 0, facts.high = static_cast<double>(sketch_.largest_unit * (expression.arguments.size() + 1) +
-                                                      expression.source.size());
+    facts = text_function(expression, from, wanted);
   }
   std::tie(gone_up_, gone_down_) = position_before;
   return facts;
 }
 
-void Reach::read_values(Facts& facts, Use use) {
-  NumberRange range;
-  double nodes_in_all = 0;
-  for (const Place& place : facts.places) {
-    check_kept(place, use);
-    const PathIndex::Entry& entry = index_[place.path];
-    nodes_in_all += place.text || entry.is_pool() ? kInfinity : static_cast<double>(entry.node->count);
-    const bool composed = entry.node->branches > 0 || entry.is_pool() || place.path == 0;
-    bool exact = true;
-    const FieldStats field = use == Use::text ? FieldStats{} : field_at(index_, place, exact);
-    if (use == Use::length) {
-      range.add(0);
-      range.add(static_cast<double>(composed ? sketch_.largest_unit : field.longest));
-      continue;
+Facts Reach::text_function(const Expression& call, const Places& from, Wanted wanted) {
+  const Operation operation = call.operation;
+  Facts facts;
+  if (operation == coalesce || operation == string) {
+    lenient_ += operation == coalesce ? 1 : 0;
+    facts = {.low = kInfinity, .high = -kInfinity, .longest = 0};
+    for (const Expression& argument : call.arguments) {
+      const Facts one = values(argument, &argument == call.arguments.data() ? from : some_of(from), wanted);
+      facts = {.most = std::max(facts.most, one.most),
+               .low = std::min(facts.low, one.low),
+               .high = std::max(facts.high, one.high),
+               .longest = std::max(facts.longest, one.longest)};
     }
-    if (composed) range.add(-kInfinity), range.add(kInfinity);
-    range.merge(field.numbers);
-    if (plan_.query.decimal_comma) range.merge(field.comma_numbers);
-    if (use == Use::time && field.dates > 0) {
-      constexpr double two_days = 2 * 86400;  // for the time of day, and the zone
-      range.add(read_time(field.first_date.substr(0, 10)).value_or(-kInfinity) - two_days);
-      range.add(read_time(field.last_date.substr(0, 10)).value_or(kInfinity) + two_days);
-    }
-    if (use == Use::time && field.texts > 0) range.add(-kInfinity), range.add(kInfinity);
-    std::string odd = field.text_example;
-    if (odd.empty() && !plan_.query.decimal_comma) odd = field.comma_example;
-    if (odd.empty() && (use == Use::number || (use == Use::extreme && field.numbers.count > 0))) odd = field.first_date;
-    if (use == Use::time) odd = non_time_in(field);
-    if (!odd.empty() && !non_numeric && !plan_.query.skip_non_numeric)
-      non_numeric = {odd, index_.text(place.path), use == Use::time};
+    lenient_ -= operation == coalesce ? 1 : 0;
+    return facts;
   }
-  facts.low = range.count > 0 ? range.low : 0;
-  facts.high = range.count > 0 ? range.high : 0;
-  facts.most = std::min(facts.most, std::max(nodes_in_all, 1.0));
+
+  if (operation == Operation::local_name || operation == namespace_uri || operation == name) {
+    facts.most = nodes(call.arguments[0], from, Way::whole).most;
+    facts.longest = static_cast<double>(sketch_.largest_unit);
+    if (operation == namespace_uri && evidence_ == Evidence::nodes) refuse("the node sample does not keep namespaces");
+  } else if (operation == text_literal) {
+    const std::optional<Number> number = rule_.read(trim(call.text));
+    if (number && wanted != Wanted::seconds) facts = with_room_for_rounding(between(number->real(), number->real()));
+    facts.longest = static_cast<double>(call.text.size());
+  } else if (!call.arguments.empty()) {
+    facts.longest = 0;
+    for (const Expression& argument : call.arguments) {
+      const bool is_position = operation == substring && &argument != call.arguments.data();
+      const Facts one = values(argument, from, is_position ? Wanted::number : Wanted::text);
+      facts.most = std::max(facts.most, one.most);
+      facts.longest += is_position ? 0 : one.longest;
+    }
+    if (operation == parse_date) facts.longest = kLongestNumber;
+    if (operation == string_join) facts = {.longest = times(facts.longest, facts.most)};
+    if (operation == tokenize || operation == extract) facts.most = kInfinity;
+  }
+  return facts;
 }
 
-void Reach::check_kept(const Place& place, Use use) {
+double Reach::nodes_at(const Places& places) const {
+  double count = 0;
+  for (const Place& place : places) {
+    const PathIndex::Entry& entry = index_[place.path];
+    count += place.text || entry.is_pool() || place.path == 0 ? kInfinity : static_cast<double>(entry.node->count);
+  }
+  return count;
+}
+
+void Reach::read_values(Facts& facts, Wanted wanted, const std::string& where) {
+  NumberRange range;
+  bool any_readable = false;
+  facts.longest = 0;
+  for (const Place& place : facts.places) {
+    check_kept(place, wanted);
+    const PathIndex::Entry& entry = index_[place.path];
+    const bool composed = entry.node->branches > 0 || entry.is_pool() || place.path == 0;
+    const std::uint64_t longest = composed ? sketch_.largest_unit : entry.node->longest_value(place.key);
+    facts.longest = std::max(facts.longest, static_cast<double>(std::max(longest, entry.node->longest_blank)));
+    if (!needs_conversion(wanted)) continue;
+    bool exact = true;
+    const FieldStats field = field_at(index_, place, exact);
+    if (composed) {
+      range.add(-kInfinity);
+      range.add(kInfinity);
+    }
+    range.merge(range_of(field, wanted, rule_));
+    any_readable = any_readable || composed || has_readable(field, wanted, rule_);
+    if (!rule_.skip_non_numeric) find_unreadable(place, field, wanted, where);
+  }
+  if (needs_conversion(wanted) && !any_readable) never_readable.insert(where);
+  facts.low = range.count > 0 ? range.low : 0;
+  facts.high = range.count > 0 ? range.high : 0;
+  facts.most = std::min(facts.most, std::max(nodes_at(facts.places), 1.0));
+  facts = with_room_for_rounding(std::move(facts));
+}
+
+/// `field` has all values that the place may have. Those that it has for certain are of its own key.
+void Reach::find_unreadable(const Place& place, const FieldStats& field, Wanted wanted, const std::string& where) {
+  const auto first_unreadable = [&](const FieldStats& values, bool one_group) -> std::optional<Unreadable> {
+    for (const std::string_view value : shown_values(values)) {
+      const bool among_numbers =
+          wanted == Wanted::extreme && one_group && values.numbers.count > 0 && sorts_as_date(value);
+      if (among_numbers || !is_readable(wanted, value, rule_))
+        return Unreadable{std::string(value), index_.text(place.path), where, wanted};
+    }
+    return std::nullopt;
+  };
+  if (!maybe_unreadable) maybe_unreadable = first_unreadable(field, false);
+  if (unreadable || place.partial || place.text) return;
+  const auto& keyed = index_[place.path].node->keyed;
+  if (place.key.empty()) {
+    unreadable = first_unreadable(field, plan_.dimensions.empty());
+  } else if (const auto own = keyed.find(place.key); own != keyed.end()) {
+    unreadable = first_unreadable(own->second, plan_.dimensions.empty());
+  }
+}
+
+void Reach::check_kept(const Place& place, Wanted wanted) {
+  check_not_dropped(place, wanted);
   const PathIndex::Entry& entry = index_[place.path];
   if (evidence_ == Evidence::nodes) {
-    bool exact = true;
-    if (entry.node->branches > 0 || place.path == 0 || gone_up_ ||
-        field_at(index_, place, exact).longest > kLongestNodeValue) {
+    const std::uint64_t longest = entry.node->longest_value(place.key);
+    if (entry.node->branches > 0 || place.path == 0 || gone_up_ || longest > kLongestNodeValue) {
       refuse(fmt::format("the node sample keeps only short values of leaves and attributes, and {} has others",
                          index_.text(place.path)));
     }
+    const bool needs_blanks = wanted == Wanted::length || wanted == Wanted::text_as_written;
+    const bool lost_blanks = entry.is_attribute() ? entry.node->longest_blank > kLongestNodeValue
+                                                  : sketch_.nodes.trimmed || entry.node->longest_blank > 0;
+    if (needs_blanks && lost_blanks)
+      refuse(fmt::format("the node sample did not keep the white space in {}", index_.text(place.path)));
     return;
   }
   const bool whole = place.path == 0 ? std::ranges::none_of(entry.node->children,
@@ -126,28 +248,39 @@ void Reach::check_kept(const Place& place, Use use) {
   if (!whole && evidence_ == Evidence::records)
     refuse(fmt::format("it reads all the text of {}, which is too large to be kept whole",
                        place.path == 0 ? "a document" : index_.text(place.path)));
-  for (PathId id = place.path; id < entry.end; ++id) {
-    if (id == place.path ? use == Use::length && entry.node->branches == 0 : index_[id].is_attribute() || place.text)
-      continue;
+}
+
+void Reach::check_not_dropped(const Place& place, Wanted wanted) {
+  std::string why;
+  bool all_dropped = true;
+  for (PathId id = place.path; id < (place.text ? place.path + 1 : index_[place.path].end); ++id) {
+    if (id != place.path && index_[id].is_attribute()) continue;
     const PathNode& node = *index_[id].node;
-    std::uint64_t longest = std::max(node.unkeyed.longest, node.other_keys.longest);
-    for (const auto& [key, field] : node.keyed) longest = std::max(longest, field.longest);
-    std::vector<std::string_view> names(sketch_.options.drop.empty() ? 0 : index_[id].depth);
-    for (PathId at = id; at != 0 && !names.empty(); at = index_[at].parent)
-      names[index_[at].depth - 1] = index_[at].name;
-    if (!drop_.is_too_long(longest) && !drop_.names(names)) continue;
-    refused_for_dropped = true;
-    refusal = fmt::format("it reads {}, of which the sketch kept only the length ({})", index_.text(id),
-                          drop_.names(names) ? "--drop" : "a value is larger than --size");
+    const std::uint64_t longest = node.longest_value();
+    const bool pooled = index_[id].is_pool() && drop_.names_fields() && wanted == Wanted::length;
+    const bool is_leaf_value = drop_.is_too_long(longest) && node.branches == 0 && id == place.path;
+    all_dropped = all_dropped && (node.dropped || is_leaf_value);
+    if (why.empty() && (node.dropped || pooled || drop_.is_too_long(longest))) {
+      why = fmt::format("it reads {}, of which the sketch kept only the length ({})", index_.text(id),
+                        node.dropped || pooled ? "--drop" : "a value is larger than --size");
+    }
   }
+  // Lengths can be added up only where no text that was kept runs into one.
+  if (why.empty() || (wanted == Wanted::length && all_dropped)) return;
+  refused_for_dropped = true;
+  refusal = std::move(why);
 }
 
 Facts Reach::total_of(const Expression& call, Facts terms) {
   // Below a base node that is not a container, there is at most one unit's worth of nodes.
   const auto in_container = [&](const Place& place) { return is_container(place); };
+  const auto is_unlisted = [&](const Place& place) { return place.text || index_[place.path].is_pool(); };
   double most = terms.most;
   if (call.arguments[0].goes_down() && !base.places.empty() && std::ranges::none_of(base.places, in_container)) {
-    most = std::min(most, static_cast<double>(sketch_.most_elements * std::max<std::size_t>(terms.places.size(), 2)));
+    const std::uint64_t in_unit = std::ranges::any_of(terms.places, is_unlisted)
+                                      ? sketch_.largest_unit
+                                      : sketch_.most_elements * std::max<std::size_t>(terms.places.size(), 2);
+    most = std::min(most, static_cast<double>(in_unit));
   }
   if (call.arguments[0].type != Type::nodes) most = std::min(most, static_cast<double>(sketch_.largest_unit));
   if (call.operation == count) terms.low = terms.high = 1;
@@ -155,29 +288,30 @@ Facts Reach::total_of(const Expression& call, Facts terms) {
 }
 
 Facts Reach::calculate(const Expression& expression, const Places& from) {
-  const auto operand = [&](std::size_t i, Use use = Use::number) { return values(expression.arguments[i], from, use); };
+  const auto operand = [&](std::size_t i, Wanted wanted = Wanted::number) {
+    return values(expression.arguments[i], from, wanted);
+  };
   const auto only_range = [](const Facts& facts) {
     return Facts{.most = facts.most, .low = facts.low, .high = facts.high};
   };
   switch (expression.operation) {
-    case number_literal: return between(expression.number, expression.number);
+    case number_literal: return between(expression.number.real(), expression.number.real());
     case last:
     case position: return between(1, static_cast<double>(std::max<std::uint64_t>(sketch_.most_elements, 1)));
     case number: return only_range(operand(0));
-    case seconds: return only_range(operand(0, Use::time));
+    case seconds:
+      return only_range(operand(0, expression.arguments[0].type == Type::numbers ? Wanted::number : Wanted::seconds));
     case sum: return total_of(expression, operand(0));
     case string_length: {
-      const Facts lengths = operand(0, Use::length);
-      return expression.arguments[0].type == Type::nodes || expression.arguments[0].type == Type::texts
-                 ? only_range(lengths)
-                 : between(0, 400);
+      const Facts measured = operand(0, Wanted::length);
+      return {.most = measured.most, .low = 0, .high = measured.longest};
     }
     case count: {
-      if (expression.arguments[0].type != Type::nodes) return total_of(expression, operand(0, Use::text));
+      if (expression.arguments[0].type != Type::nodes) return total_of(expression, operand(0, Wanted::text));
       const std::pair position_before(gone_up_, gone_down_);
       Facts counted = nodes(expression.arguments[0], from, Way::whole);
       std::tie(gone_up_, gone_down_) = position_before;
-      counted.most = std::min(counted.most, static_cast<double>(sketch_.summary.elements()));
+      counted.most = std::min(counted.most, nodes_at(counted.places));
       return total_of(expression, counted);
     }
     default: break;
@@ -189,7 +323,7 @@ Facts Reach::calculate(const Expression& expression, const Places& from) {
     case subtract: return between(left.low - right.high, left.high - right.low);
     case multiply: return product(left, right.low, right.high);
     case divide:
-      if (right.low > 0 || right.high < 0) return product(left, 1 / right.high, 1 / right.low);
+      if (right.low > 0 || right.high < 0) return quotient(left, right);
       return between(left.low >= 0 && right.low >= 0 ? 0 : -kInfinity, kInfinity);
     case modulo: {
       const double size = std::max(-right.low, right.high);
@@ -203,18 +337,21 @@ Facts Reach::calculate(const Expression& expression, const Places& from) {
 void Reach::test(const Expression& expression, const Places& from) {
   const std::pair position_before(gone_up_, gone_down_);
   const Operation operation = expression.operation;
-  const bool comparison = operation >= equal && operation <= greater_or_equal;
-  const auto is_truth = [](const Expression& side) { return side.type == Type::truth; };
+  const bool of_truths = operation == logical_or || operation == logical_and || operation == boolean ||
+                         operation == logical_not ||
+                         (is_comparison(operation) && expression.compared == Compared::truths);
   if (expression.type == Type::nodes) {
     nodes(expression, from, Way::exists);
   } else if (expression.type != Type::truth) {
-    values(expression, from, Use::text);
-  } else if (operation == logical_or || operation == logical_and || operation == boolean || operation == logical_not ||
-             (comparison && std::ranges::any_of(expression.arguments, is_truth))) {
-    for (const Expression& argument : expression.arguments) test(argument, from);
+    values(expression, from, Wanted::text);
+  } else if (of_truths) {
+    for (const Expression& argument : expression.arguments)  // the first side may settle it
+      test(argument, &argument == expression.arguments.data() ? from : some_of(from));
+  } else if (is_comparison(operation)) {
+    for (const Expression& side : expression.arguments) values(side, from, wanted_of(expression, side));
   } else {
     for (const Expression& argument : expression.arguments)
-      values(argument, from, comparison && !compares_text(expression) ? Use::number : Use::text);
+      values(argument, from, &argument == expression.arguments.data() ? wanted_of_subject(expression) : Wanted::text);
     if (operation == lang && evidence_ == Evidence::nodes)
       refuse("the node sample does not keep the ancestors' attributes");
   }

@@ -19,7 +19,7 @@ Owned StreamedUnits::place(const Unit& unit) {
   if (!tree_.is_under(context_id(), &shard())) {
     std::vector<Ancestor> ancestors;
     if (const auto leaf = leaves_.leaves.find(input_); leaf != leaves_.leaves.end()) {
-      ancestors = ancestors_in(leaves_, leaf->second.shard, leaf->second.context);
+      ancestors = leaves_.ancestors(leaf->second.shard, leaf->second.context);
     }
     for (const Container& container : splitter_.containers())
       ancestors.push_back({combine(shard_, container.offset), container.context, &shard()});

@@ -11,8 +11,8 @@ namespace statsreduce {
 class StreamedUnits : public Outliner {
  public:
   /// `leaves` is an outline of the sites that have children: it says below what an included shard stands.
-  StreamedUnits(const SiteReading& reading, const SketchData& leaves, bool with_text)
-      : Outliner(reading), tree_(with_text), leaves_(leaves) {}
+  StreamedUnits(const SiteReading& reading, const SketchData& leaves, Tree::Texts texts)
+      : Outliner(reading), tree_(texts), leaves_(leaves) {}
 
  protected:
   Owned place(const Unit& unit);

@@ -30,7 +30,7 @@ struct Candidates {
   void consider(const std::string& path, std::string_view name, const FieldStats& field, double records,
                 double closeness) {
     const auto count = static_cast<double>(field.count());
-    if (count == 0) return;
+    if (count == 0 || field.dropped) return;
     const double score = std::min(count / records, 1.0) * closeness;
     const auto values = static_cast<double>(field.values.counts.size());
     const std::string lower = ascii_lower(name);
@@ -110,7 +110,7 @@ std::vector<Query> suggest_queries(const SketchData& sketch) {
     if (!by.empty()) query.by = {by};
     if (!measure.empty()) query.aggregates = {{Aggregate::avg, measure}, {Aggregate::max, measure}};
   };
-  if (index[base].node->containers == 0 && sketch.options.drop.empty()) {
+  if (index[base].node->containers == 0) {
     const auto [dimension, measure, date] = candidates_below(index, base);
     if (dimension.score > 0) add(dimension.path, "");
     if (measure.score > 0) add(dimension.path, measure.path);

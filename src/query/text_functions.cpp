@@ -63,16 +63,16 @@ void add_matches(std::string_view text, const RE2& pattern, bool between, std::v
 }  // namespace
 
 /// As in XPath, no node at all is the empty text.
-Evaluator::Results<std::string_view> Evaluator::argument(const Expression& expression, Focus focus, bool trimmed) {
+Evaluator::Results<std::string_view> Evaluator::argument(const Expression& expression, Focus focus, Wanted wanted) {
   Results<std::string_view> results(texts_);
   const std::size_t before = texts_.size();
-  push_texts(expression, focus, trimmed);
+  push_texts(expression, focus, wanted);
   if (texts_.size() == before) texts_.emplace_back();
   return results.seal();
 }
 
 bool Evaluator::test_texts(const Expression& call, Focus focus) {
-  const auto subjects = argument(call.arguments[0], focus, call.operation != contains);
+  const auto subjects = argument(call.arguments[0], focus, wanted_of_subject(call));
   const auto any_subject = [&](const auto& test) {
     for (std::size_t i = 0; i < subjects.size(); ++i) {
       if (test(subjects[i])) return true;
@@ -94,9 +94,31 @@ bool Evaluator::test_texts(const Expression& call, Focus focus) {
   return false;
 }
 
-void Evaluator::push_text_function(const Expression& call, Focus focus) {
+std::string_view Evaluator::parsed_date(const Expression& call, std::string_view text) {
+  const std::string& where = call.arguments[0].source;
+  if (is_absent(text)) return {};
+  if (std::optional<std::string> spelling = parse_time(text, call.text)) {
+    converter.accept(*spelling, where);
+    return keep(std::move(*spelling));
+  }
+  if (!converter.rule().skip_non_numeric) {
+    fail(Fault::usage,
+         "{} has the value {}, which is no date with a year in the format {}. Check the format, which is strptime's; "
+         "if the value is no date, add --skip-non-numeric to leave such values out",
+         where, quote(text), quote(call.text));
+  }
+  converter.skip(text, where);
+  return {};
+}
+
+void Evaluator::push_text_function(const Expression& call, Focus focus, Wanted wanted) {
   const Expression& first = call.arguments[0];
-  if (call.operation == string) return push_texts(first, focus);
+  if (call.operation == string) {
+    const std::size_t before = texts_.size();
+    push_texts(first, focus, wanted);
+    if (texts_.size() == before) texts_.emplace_back();
+    return;
+  }
   if (call.operation <= name) {
     const auto found = nodes(first, focus);
     for (std::size_t i = 0; i < found.size(); ++i) {
@@ -113,9 +135,11 @@ void Evaluator::push_text_function(const Expression& call, Focus focus) {
   std::vector<std::string_view> results;
   if (call.operation == coalesce) {
     for (std::size_t next = 0; next < call.arguments.size() && results.empty(); ++next) {
-      const auto found = texts(call.arguments[next], focus);
+      const auto found = texts(call.arguments[next], focus, wanted);
       for (std::size_t i = 0; i < found.size(); ++i) {
-        if (read_value(trim(found[i])).kind > ValueKind::missing) results.push_back(found[i]);
+        const std::string_view value = trim(found[i]);
+        const bool is_missing = needs_conversion(wanted) ? is_absent(value) : value.empty();
+        if (!is_missing) results.push_back(found[i]);
       }
     }
   } else if (call.operation == string_join) {
@@ -130,7 +154,8 @@ void Evaluator::push_text_function(const Expression& call, Focus focus) {
     std::vector<std::string_view> several;
     std::size_t which = 0;
     for (std::size_t next = 0; next < text_arguments; ++next) {
-      const auto found = argument(call.arguments[next], focus);
+      const auto found =
+          argument(call.arguments[next], focus, call.operation == parse_date ? Wanted::time : Wanted::text);
       arguments.push_back(found[0]);
       if (found.size() == 1) continue;
       if (!several.empty()) {
@@ -154,10 +179,11 @@ void Evaluator::push_text_function(const Expression& call, Focus focus) {
 void Evaluator::push_result(const Expression& call, std::span<const std::string_view> arguments, Focus focus,
                             std::vector<std::string_view>& results) {
   const std::string_view text = arguments[0];
-  const auto rounded = [&](std::size_t i) { return std::floor(one_number(call.arguments[i], focus) + 0.5); };
+  const auto rounded = [&](std::size_t i) { return std::floor(one_number(call.arguments[i], focus).real() + 0.5); };
   switch (call.operation) {
     case tokenize:
     case extract: return add_matches(text, *call.pattern, call.operation == tokenize, results);
+    case parse_date: return results.push_back(parsed_date(call, trim(text)));
     case normalize_space: return results.push_back(keep(collapse(text, " \t\r\n")));
     case lower_case: return results.push_back(keep(unicode_lower(text)));
     case translate: return results.push_back(keep(translated(text, arguments[1], arguments[2])));

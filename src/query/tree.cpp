@@ -9,7 +9,19 @@
 
 namespace statsreduce {
 
-Tree::Tree(bool with_text) : with_text_(with_text), start_(&automaton_.content_state(automaton_.document(), nullptr)) {
+namespace {
+
+/// What stands in `<!--text-->` or `<?target text?>`.
+std::string_view text_of_remark(const Node& remark) {
+  if (remark.path == nullptr) return remark.raw.substr(4, remark.raw.size() - 7);
+  std::string_view text = remark.raw.substr(0, remark.raw.size() - 2).substr(2 + remark.path->name.size());
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  return text;
+}
+
+}  // namespace
+
+Tree::Tree(Texts texts) : texts_(texts), start_(&automaton_.content_state(automaton_.document(), nullptr)) {
   nodes_[0].in_parts = true;
 }
 
@@ -17,6 +29,23 @@ inline NodeId Tree::add(Node::Kind kind, const Path* path, std::string_view raw,
   const NodeId id = size();
   nodes_.push_back({kind, kind == Node::element, open_, kind == Node::element ? UINT32_MAX : id + 1, path, raw, shard});
   return id;
+}
+
+void Tree::add_text_nodes(std::string_view run, const Shard* shard) {
+  std::size_t text_begin = 0;
+  std::string scratch;
+  for (Markup markup = next_markup(run, 0);; markup = next_markup(run, markup.end)) {
+    if (markup.kind == Markup::cdata) continue;
+    const std::string_view text = run.substr(text_begin, markup.begin - text_begin);
+    const bool is_empty = text.empty() || (text.front() == '<' && decode(text, Quoting::content, scratch).empty());
+    if (!is_empty) add(Node::text, nullptr, text, shard);
+    if (!markup) return;
+    const Path* target = nullptr;
+    if (markup.kind == Markup::instruction)
+      target = &automaton_.child(automaton_.document(), markup.bytes.substr(2, name_end(markup.bytes, 2) - 2));
+    add(Node::remark, target, markup.bytes, shard);
+    text_begin = markup.end;
+  }
 }
 
 void Tree::append(std::string_view xml, const Shard* shard, bool one_element) {
@@ -36,7 +65,9 @@ void Tree::append(std::string_view xml, const Shard* shard, bool one_element) {
   const NodeId outer = open_;
   const char* after_tag = xml.data();
   const auto add_text = [&](const char* end) {
-    if (end > after_tag && (with_text_ || open_ == outer)) add(Node::text, nullptr, {after_tag, end}, shard);
+    if (end <= after_tag) return;
+    if (texts_ == Texts::nodes) return add_text_nodes({after_tag, end}, shard);
+    if (texts_ == Texts::runs || open_ == outer) add(Node::text, nullptr, {after_tag, end}, shard);
   };
   for (const Token& token : tokenizer_.tokens()) {
     const char* const markup = xml.data() + token.end;
@@ -93,17 +124,21 @@ NodeId Tree::first_child(NodeId id) const {
 
 std::string_view Tree::value(NodeId id, std::string& scratch) const {
   const Node& node = nodes_[id];
+  if (node.kind == Node::remark) return text_of_remark(node);
   if (!node.in_parts)
     return decode(node.raw, node.kind == Node::attribute ? Quoting::attribute : Quoting::content, scratch);
   std::string whole;
-  for (NodeId child = first_child(id); child < end(id); child = end(child)) whole += value(child, scratch);
+  for (NodeId child = first_child(id); child < end(id); child = end(child)) {
+    if (nodes_[child].kind != Node::remark) whole += value(child, scratch);
+  }
   return scratch = std::move(whole);
 }
 
 std::string Tree::namespace_uri(NodeId id) const {
   const Node& node = nodes_[id];
   const std::size_t colon = node.name().find(':');
-  if (node.path == nullptr || (colon == kNowhere && node.kind == Node::attribute)) return {};
+  if (node.path == nullptr || node.kind == Node::remark || (colon == kNowhere && node.kind == Node::attribute))
+    return {};
   const std::string_view prefix = node.name().substr(0, colon == kNowhere ? 0 : colon);
   if (prefix == "xml") return "http://www.w3.org/XML/1998/namespace";
   // Declarations do not reach into an included shard.

@@ -19,6 +19,7 @@ struct Node {
     element,
     attribute,
     text,
+    remark,      ///< A comment or a processing instruction. Its `raw` has the markup.
     name_below,  ///< Only says that some descendant of its parent has this name.
   };
 
@@ -39,8 +40,15 @@ struct Node {
 /// and are decoded only when read. It grows and shrinks at its end, so units share their contexts' nodes.
 class Tree {
  public:
-  /// Text nodes are made only if `with_text`, or directly in elements that are left open.
-  explicit Tree(bool with_text);
+  /// What becomes of the text between tags. Directly in an element that is left open, it is always kept.
+  enum class Texts {
+    left_out,
+    runs,   ///< One node for all between two tags, as it is written.
+    nodes,  ///< As in XPath: a remark is a node of its own, and a text node is never empty.
+  };
+  static Texts texts_for(bool reads_text_nodes) { return reads_text_nodes ? Texts::nodes : Texts::left_out; }
+
+  explicit Tree(Texts texts);
 
   /// Adds XML below the innermost open element. What it leaves open stays open. `xml` must be followed by
   /// `kScanPadding` readable bytes, and outlive its nodes.
@@ -76,8 +84,9 @@ class Tree {
 
  private:
   NodeId add(Node::Kind kind, const Path* path, std::string_view raw, const Shard* shard);
+  void add_text_nodes(std::string_view run, const Shard* shard);
 
-  bool with_text_;
+  Texts texts_;
   Automaton automaton_;
   ValueObserver no_observer_;
   Tokenizer tokenizer_{automaton_, no_observer_};

@@ -72,19 +72,6 @@ Owned UnitTree::place(UnitKind kind, std::uint32_t leading_rank, std::string_vie
   return {begin, tree_.size(), levels_.empty()};
 }
 
-std::vector<Ancestor> ancestors_in(const SketchData& sketch, std::uint64_t shard, std::uint64_t context) {
-  std::vector<Ancestor> ancestors;
-  while (true) {
-    for (; context != 0; context = sketch.records.contexts().at(context).parent) {
-      ancestors.push_back({context, sketch.records.contexts().at(context).bytes, &sketch.shards.at(shard)});
-    }
-    const Leaf* leaf = sketch.leaf_above(shard);
-    if (leaf == nullptr) return {ancestors.rbegin(), ancestors.rend()};
-    shard = leaf->shard;
-    context = leaf->context;
-  }
-}
-
 void for_each_kept_unit(const SketchData& sketch, UnitTree& tree,
                         const std::function<void(const KeptUnit&, const Owned&, double)>& visit) {
   const std::vector<double> probabilities = sketch.records.probabilities(sketch.options.seed);
@@ -95,7 +82,7 @@ void for_each_kept_unit(const SketchData& sketch, UnitTree& tree,
     if (i == 0 || unit.shard != units[i - 1].shard) shard = &sketch.shards.at(unit.shard);
     if (unit.kind == UnitKind::text) continue;
     if (!tree.is_under(unit.context, shard))
-      tree.go_under(unit.context, shard, ancestors_in(sketch, unit.shard, unit.context));
+      tree.go_under(unit.context, shard, sketch.ancestors(unit.shard, unit.context));
     visit(unit, tree.place(unit.kind, unit.leading_rank, sketch.records.bytes(unit)), probabilities[i]);
   }
 }

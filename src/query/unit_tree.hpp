@@ -9,17 +9,10 @@
 
 namespace statsreduce {
 
-/// One ancestor of a unit.
-struct Ancestor {
-  std::uint64_t context = 0;
-  std::string_view bytes;
-  const Shard* shard = nullptr;
-};
-
 /// Puts one unit after another on a tree, below its ancestors' contexts.
 class UnitTree {
  public:
-  explicit UnitTree(bool with_text) : tree_(with_text) {}
+  explicit UnitTree(Tree::Texts texts) : tree_(texts) {}
 
   /// Whether the ancestors of the last unit serve for one with this context in this shard.
   [[nodiscard]] bool is_under(std::uint64_t context, const Shard* shard) const {
@@ -39,9 +32,6 @@ class UnitTree {
   std::uint64_t context_ = 0;
   const Shard* shard_ = nullptr;
 };
-
-/// The contexts from a document's root down to `context` in `shard`, across distinguished leaves.
-std::vector<Ancestor> ancestors_in(const SketchData& sketch, std::uint64_t shard, std::uint64_t context);
 
 /// Calls `visit(unit, its nodes, its probability)` for each kept unit that is an element.
 void for_each_kept_unit(const SketchData& sketch, UnitTree& tree,

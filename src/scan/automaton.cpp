@@ -43,6 +43,12 @@ void sweep(Map& map) {
 
 Step Step::none{.mask = 1};  // a zero byte ends no value
 
+std::vector<std::string_view> Path::names() const {
+  std::vector<std::string_view> all(depth);
+  for (const Path* at = this; at->depth > 0; at = at->parent) all[at->depth - 1] = at->name;
+  return all;
+}
+
 Automaton::Automaton(std::string record_name) : record_name_(std::move(record_name)) { some_child_.hash = 1; }
 
 Path& Automaton::child(Path& parent, std::string_view name) {

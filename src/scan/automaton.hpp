@@ -44,6 +44,9 @@ struct Path {
   bool in_use = false;
 
   [[nodiscard]] bool is_attribute() const { return name.starts_with('@'); }
+  /// From the root down to its own.
+  [[nodiscard]] std::vector<std::string_view> names() const;
+
   /// Its children come in too many orders to learn. Steps end with each child, and states forget which it was.
   [[nodiscard]] bool is_loose() const { return successions > kMostSuccessions; }
 };
@@ -200,6 +203,11 @@ class Automaton {
 
 /// Whether a name, as a user gave it, means this element or attribute: without a prefix it means any prefix.
 bool name_matches(std::string_view wanted, std::string_view name);
+
+/// XPath does not count these among the attributes. `written` is an element's name, or `@name`.
+constexpr bool is_namespace_declaration(std::string_view written) {
+  return written == "@xmlns" || written.starts_with("@xmlns:");
+}
 
 /// Attributes that say what the value after them is, and attributes that hold such a value.
 bool is_key_attribute(std::string_view name);

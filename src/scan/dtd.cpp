@@ -2,10 +2,13 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "input/encoding.hpp"
+#include "scan/decode.hpp"
 #include "scan/expat.hpp"
 #include "scan/markup.hpp"
 
@@ -39,6 +42,19 @@ std::string as_utf8(std::string bytes) {
   std::string text;
   read_into(text, *to_utf8(source, encoding_of(source)), SIZE_MAX);
   return text;
+}
+
+/// A system identifier is a URI, but people also write paths there, with the separators of Windows too.
+std::vector<std::string> paths_meant_by(const char* system_id) {
+  std::string_view id = system_id != nullptr ? system_id : "";
+  for (const std::string_view scheme : {"file://localhost", "file://", "file:"}) {
+    if (id.starts_with(scheme)) id.remove_prefix(scheme.size());
+  }
+  if (id.empty() || id.find("://") != kNowhere) return {};
+  std::string as_uri = without_percent_escapes(id);
+  std::ranges::replace(as_uri, '\\', '/');
+  if (as_uri == id || as_uri.find('\0') != kNowhere) return {std::string(id)};
+  return {std::string(id), as_uri};
 }
 
 /// After an undefined parameter entity Expat ignores all entities and defaults. If a part that was not read may define
@@ -76,6 +92,11 @@ class DtdReader {
   }
 
  private:
+  struct Part {
+    XML_Parser parser;
+    std::string_view text;
+  };
+
   /// An exception must not cross Expat's frames, so it waits in `error_`.
   template <auto Handler, class... Args>
   static void call(void* reader, Args... args) {
@@ -93,8 +114,10 @@ class DtdReader {
     return static_cast<DtdReader*>(XML_GetUserData(parser))->error_ ? XML_STATUS_ERROR : XML_STATUS_OK;
   }
 
-  bool parse(XML_Parser parser, std::string_view text) const {
+  bool parse(XML_Parser parser, std::string_view text) {
+    const Part outer = std::exchange(parsing_, {parser, text});
     const bool parsed = XML_Parse(parser, text.data(), static_cast<int>(text.size()), XML_TRUE) == XML_STATUS_OK;
+    parsing_ = outer;
     if (error_) std::rethrow_exception(error_);
     return parsed;
   }
@@ -135,18 +158,48 @@ class DtdReader {
   void on_attribute(const char* element, const char* name, const char* type, const char* value, int required) {
     std::vector<AttributeRule>& rules = dtd_.grammar.elements[element].attributes;
     if (std::ranges::find(rules, name, &AttributeRule::name) != rules.end()) return;  // the first declaration binds
-    AttributeRule rule{name, type, required != 0 ? AttributeRule::required : AttributeRule::implied, {}};
+    AttributeRule rule{name, type, required != 0 ? AttributeRule::required : AttributeRule::implied};
     if (value != nullptr) {
       rule.presence = required != 0 ? AttributeRule::fixed : AttributeRule::defaulted;
       rule.value = value;
+      std::set<std::string_view> seen;
+      rule.undefined_entity = undefined_entity_in(default_as_written(), seen);
     }
     dtd_.changes_values |= value != nullptr || rule.type != "CDATA";
     rules.push_back(std::move(rule));
   }
 
+  /// The literal that Expat has just read or, if that is in a parameter entity, all of the entity.
+  [[nodiscard]] std::string_view default_as_written() const {
+    const auto at = static_cast<std::size_t>(XML_GetCurrentByteIndex(parsing_.parser));
+    if (at >= parsing_.text.size()) return {};
+    const char first = parsing_.text[at];
+    const std::string_view rest = parsing_.text.substr(at + 1);
+    if (first != '%') return rest.substr(0, rest.find(first));
+    const auto entity = parameter_entities_.find(rest.substr(0, rest.find(';')));
+    return entity != parameter_entities_.end() ? std::string_view(entity->second) : std::string_view();
+  }
+
+  /// Expat leaves it out of a default in silence, if the DTD has external parts.
+  std::string undefined_entity_in(std::string_view text, std::set<std::string_view>& seen) const {
+    for (std::size_t at = text.find('&'); at != kNowhere; at = text.find('&', at + 1)) {
+      const Reference reference = read_reference(text.substr(at));
+      if (reference.kind != Reference::entity) continue;
+      const auto entity = dtd_.entities.find(text.substr(at + 1, reference.length - 2));
+      if (entity == dtd_.entities.end()) return std::string(text.substr(at, reference.length));
+      if (!seen.insert(entity->first).second) continue;
+      if (std::string inner = undefined_entity_in(entity->second.text, seen); !inner.empty()) return inner;
+    }
+    return "";
+  }
+
   void on_entity(const char* name, int is_parameter, const char* value, int length, const char* /*base*/,
                  const char* /*system_id*/, const char* /*public_id*/, const char* /*notation*/) {
-    if (is_parameter != 0) return;
+    if (is_parameter != 0) {
+      const std::string_view text(value, static_cast<std::size_t>(length));
+      if (text.find('&') != kNowhere) parameter_entities_.try_emplace(name, text);
+      return;
+    }
     dtd_.changes_values = true;
     dtd_.entities.try_emplace(
         name, value == nullptr ? Dtd::Entity{{}, true} : Dtd::Entity{{value, static_cast<std::size_t>(length)}, false});
@@ -157,12 +210,15 @@ class DtdReader {
     const bool given = !dtd_file_.empty() && base == nullptr && (system_id == nullptr || system_id == subset_id_);
     const bool beside_given = given || (base != nullptr && base[0] == 'g');
     const fs::path folder = fs::path(base != nullptr ? base + 1 : "").parent_path();
-    const std::string path = given ? fs::path(dtd_file_).filename() : folder / system_id;
-    std::optional<std::string> bytes;
-    if (given) {
-      bytes = read_file(dtd_file_);
-    } else if (path.find("://") == kNowhere) {
-      if (beside_given || neighbours_) bytes = beside_given ? neighbours_of(dtd_file_)(path) : neighbours_(path);
+    std::string path = fs::path(dtd_file_).filename();
+    std::optional<std::string> bytes = given ? std::optional(read_file(dtd_file_)) : std::nullopt;
+    const Neighbours neighbours = beside_given ? neighbours_of(dtd_file_) : neighbours_;
+    for (const std::string& meant : paths_meant_by(system_id)) {
+      if (bytes || !neighbours) break;
+      path = folder / meant;
+      Neighbour neighbour = neighbours(path);
+      if (!neighbour.on_disk.empty()) dtd_.files[neighbour.on_disk] = fingerprint(neighbour.bytes);
+      bytes = std::move(neighbour.bytes);
     }
     if (!bytes) {
       dtd_.grammar.unread = system_id;
@@ -187,6 +243,8 @@ class DtdReader {
   const std::string& dtd_file_;
   std::vector<std::string>& assumed_;
   ExpatParser parser_ = own_parser(XML_ParserCreate("UTF-8"));
+  Part parsing_{};
+  std::map<std::string, std::string, std::less<>> parameter_entities_;  ///< Those that have references.
   Dtd dtd_;
   std::string subset_id_;
   std::exception_ptr error_;

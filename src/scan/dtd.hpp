@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "input/unpack.hpp"
+#include "input/neighbours.hpp"
 
 namespace statsreduce {
 
@@ -32,6 +32,7 @@ struct AttributeRule {
   std::string type;  ///< `CDATA`, `ID`, `(a|b)`, `NOTATION(a|b)` and so on.
   Presence presence = implied;
   std::string value;
+  std::string undefined_entity;  ///< That the default refers to, such as `&a;`. Not stored: using it is an error.
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
@@ -63,6 +64,9 @@ struct Grammar {
   }
 };
 
+/// The fingerprints of the files on disk that were read for DTDs, or looked for.
+using DtdFiles = std::map<std::string, std::uint64_t>;
+
 struct Dtd {
   struct Entity {
     std::string text;
@@ -71,6 +75,7 @@ struct Dtd {
 
   Grammar grammar;
   std::map<std::string, Entity, std::less<>> entities;
+  DtdFiles files;
   std::uint64_t id = 0;         ///< A hash of all that was read.
   bool changes_values = false;  ///< It has entities, defaults or attributes whose spaces collapse.
 };

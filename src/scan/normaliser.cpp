@@ -31,7 +31,7 @@ void Normaliser::start_document(std::shared_ptr<const Dtd> dtd, std::string_view
       Rule changing{rule.name, rule.type != "CDATA", ""};
       if (rule.presence >= AttributeRule::defaulted) {
         append_escaped(changing.by_default = " " + rule.name + "=\"", rule.value);
-        changing.by_default += '"';
+        changing.by_default += rule.undefined_entity + '"';  // for the scanner to refuse
       }
       if (!changing.collapses && changing.by_default.empty()) continue;
       changing_rules_[name].push_back(std::move(changing));

@@ -75,7 +75,7 @@ void Scanner::open_at(Member& member, std::string name, std::uint64_t offset, St
   // The encoding and the DTD are in the file's prolog.
   FileSource file(name);
   Lookahead bytes(file);
-  Member start{"", bytes, member.neighbours, member.folder, true};
+  Member start{"", bytes, member.neighbours, member.folder};
   Automaton automaton;
   ValueObserver observer;
   Scanner prolog(automaton, observer, settings_);
@@ -83,6 +83,7 @@ void Scanner::open_at(Member& member, std::string name, std::uint64_t offset, St
   while (prolog.documents() == 0) prolog.advance();
   reset(member, std::move(name), offset, state, prolog.encoding_);
   dtd_ = prolog.dtd_;
+  dtd_files_.merge(prolog.dtd_files_);
 }
 
 Scanner::Progress Scanner::advance(std::uint64_t stop) {
@@ -179,6 +180,7 @@ std::shared_ptr<const Dtd> Scanner::dtd_for(std::string_view doctype) {
   std::shared_ptr<const Dtd>& known = known_dtds_[member_->folder + '\0' + std::string(doctype)];
   if (!known) {
     known = read_dtd(doctype, member_->neighbours, settings_.read.dtd);
+    dtd_files_.insert(known->files.begin(), known->files.end());
     // A site's own DTD is in its own vocabulary; one given for the whole job is in the common one.
     if (settings_.read.dtd.empty() && !settings_.renames.empty())
       known = std::make_shared<const Dtd>(renamed(*known, settings_.renames));

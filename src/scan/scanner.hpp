@@ -65,6 +65,9 @@ class Scanner {
   /// The DTD of the latest document, if it has one.
   [[nodiscard]] const std::shared_ptr<const Dtd>& dtd() const { return dtd_; }
 
+  /// Of all documents so far.
+  [[nodiscard]] const DtdFiles& dtd_files() const { return dtd_files_; }
+
   /// The line of an offset that has not been released.
   [[nodiscard]] std::uint64_t line_of(std::uint64_t offset) const;
 
@@ -86,6 +89,7 @@ class Scanner {
   std::uint64_t batches_ = 0;
   std::map<std::string, std::shared_ptr<const Dtd>> known_dtds_;  ///< By folder and DOCTYPE.
 
+  DtdFiles dtd_files_;
   Member* member_ = nullptr;
   std::string name_;
   std::string encoding_;

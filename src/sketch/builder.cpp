@@ -23,8 +23,8 @@ SketchBuilder::SketchBuilder(const SiteReading& reading)
       features_(sketch_.records.features()),
       uniform_(features_.uniform()),
       elements_(features_.elements()),
-      counters_(features_),
-      nodes_(sketch_.nodes, scanner_) {}
+      counters_(features_, drop_),
+      nodes_(sketch_.nodes, scanner_, drop_) {}
 
 void SketchBuilder::walk(Tokenizer& tokenizer) { walk_and_count(tokenizer, counters_); }
 
@@ -40,15 +40,15 @@ void SketchBuilder::prepare(Step& step) {
 }
 
 void SketchBuilder::on_start(std::uint64_t offset) {
-  std::vector<std::uint64_t> containers;
+  std::vector<NodeSampler::OpenContainer> containers;
   for (const Container& container : splitter_.containers())
-    containers.push_back(unit_bits(reading_.sketch.seed, shard_, container.offset));
+    containers.push_back({container.path, unit_bits(reading_.sketch.seed, shard_, container.offset)});
   nodes_.start(shard_, offset, containers, reading_.may_be_included ? input_ : 0);
 }
 
 void SketchBuilder::on_leaf(std::uint64_t input, std::uint64_t offset) {
   Outliner::on_leaf(input, offset);
-  nodes_.pass_leaf(input, splitter_.cursor().token, splitter_.containers().back().path->depth + 1);
+  nodes_.pass_leaf(input, splitter_.cursor().token, *splitter_.containers().back().path);
 }
 
 /// A unit is kept if its key is below weight/threshold for some feature. The sum over features, which the scan
@@ -127,9 +127,8 @@ void SketchBuilder::offer(const Unit& unit, double key) {
   if (count == 0) return;
   const KeptUnit kept{shard_,   unit.offset, store_contexts(), 0, static_cast<std::uint16_t>(unit.leading_rank),
                       unit.kind};
-  const std::string_view bytes =
-      unit.kind == UnitKind::text ? unit.bytes : without_dropped(unit.bytes, *unit.path->parent);
-  sketch_.records.add(kept, bytes, std::span(admitted_).first(count));
+  const Path& parent = unit.kind == UnitKind::text ? *unit.path : *unit.path->parent;
+  sketch_.records.add(kept, without_dropped(unit.bytes, parent), std::span(admitted_).first(count));
 }
 
 void SketchBuilder::on_batch(std::uint64_t bytes) {

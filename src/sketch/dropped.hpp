@@ -11,26 +11,62 @@ namespace statsreduce {
 /// Starts a value that a sketch did not keep; its length in characters may follow. No accepted file has a zero byte.
 constexpr std::string_view kDroppedMark{"\0", 1};
 
-/// Which values a sketch keeps only the length of: the fields of `--drop`, and any that is larger than the sample.
+inline bool has_dropped_text(std::string_view text) {
+  return text.find(kDroppedMark.front()) != std::string_view::npos;
+}
+
+/// The characters of a decoded text, with those that were dropped from it.
+std::size_t length_before_dropping(std::string_view text);
+
+/// Which values a sketch keeps only the length of: those that `--drop` names, and any that is larger than the sample.
+/// Naming an element drops its text, its attributes and all below it. `a/text()` drops only its text.
 class DropRule {
  public:
   DropRule(const std::vector<std::string>& fields, std::uint64_t size);
 
-  /// Whether `--drop` names the field at the end of `path`, a list of names from the root.
-  [[nodiscard]] bool names(std::span<const std::string_view> path) const;
-  [[nodiscard]] bool is_too_long(std::uint64_t bytes) const { return bytes > longest_; }
-  [[nodiscard]] bool may_change(std::string_view xml) const { return !fields_.empty() || is_too_long(xml.size()); }
+  /// From now on `/a/b` also matches below other elements, where a distinguished leaf may have put its file.
+  void match_at_any_depth();
 
-  /// `xml`, which stands below the elements of `path`, without the dropped values.
-  [[nodiscard]] std::string apply(std::string_view xml, std::vector<std::string_view> path) const;
+  [[nodiscard]] bool names_fields() const { return !fields_.empty(); }
+  [[nodiscard]] bool is_too_long(std::uint64_t bytes) const { return bytes > longest_; }
+  [[nodiscard]] bool may_change(std::string_view xml) const { return names_fields() || is_too_long(xml.size()); }
 
  private:
+  friend class DropCursor;
   struct Field {
     bool from_root;
     std::vector<std::string> names;
   };
+
+  /// Whether a field is named by all of `path`, a list of names from the root.
+  [[nodiscard]] bool names(std::span<const std::string_view> path) const;
+
   std::vector<Field> fields_;
   std::uint64_t longest_;
+};
+
+/// A place in a document, moved from element to element, and what a rule drops there. The names must outlive it.
+class DropCursor {
+ public:
+  explicit DropCursor(const DropRule& rule, std::span<const std::string_view> path = {});
+
+  void enter(std::string_view element);
+  void leave();
+
+  /// The text that stands directly in the current element.
+  [[nodiscard]] bool drops_text();
+  /// `name` is `@name`. Namespace declarations are part of the names, and stay unless they are named themselves.
+  [[nodiscard]] bool drops_attribute(std::string_view name);
+
+  /// `xml`, which stands in the current element, without the dropped values. What it leaves open stays entered.
+  [[nodiscard]] std::string apply(std::string_view xml);
+
+ private:
+  [[nodiscard]] bool names_child(std::string_view name);
+
+  const DropRule* rule_;
+  std::vector<std::string_view> path_;
+  std::size_t levels_in_dropped_ = 0;  ///< The open elements from the outermost dropped one on.
 };
 
 }  // namespace statsreduce

@@ -35,6 +35,18 @@ void Features::overflow(FieldId field, bool months) {
   if (Feature::Family* values = family(field, months)) values->overflowed = true;
 }
 
+void Features::add_field(FieldId field) {
+  numeric(field);
+  for (const bool months : {false, true}) family(field, months);
+}
+
+void Features::switch_off(FieldId field) {
+  if (const auto found = by_id_.find(field.numeric()); found != by_id_.end()) found->second.kept.raise(kInfinity);
+  for (const bool months : {false, true}) {
+    if (families_.contains(field.family(months))) overflow(field, months);
+  }
+}
+
 Feature::Family* Features::family(FieldId field, bool months) {
   if (crowded(field.keyed)) return nullptr;
   const auto [entry, added] = families_.try_emplace(field.family(months), Feature::Family{field.keyed, months});

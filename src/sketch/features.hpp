@@ -84,6 +84,12 @@ class Features {
   Feature& value(FieldId field, bool month, std::string_view value);
   void overflow(FieldId field, bool months);
 
+  /// Creates all kinds of feature that a field can have.
+  void add_field(FieldId field);
+  /// The features that a field has keep nothing from now on.
+  void switch_off(FieldId field);
+  void switch_off_keys() { keys_crowded_ = true; }
+
   /// The same features' thresholds: 0 for one that was never met, and infinite for one that is switched off.
   [[nodiscard]] double uniform_threshold() const { return threshold(kUniformId, false); }
   [[nodiscard]] double elements_threshold() const { return threshold(kElementsId, false); }

@@ -1,5 +1,6 @@
 #include "sketch/field_counter.hpp"
 
+#include <chrono>
 #include <cmath>
 #include <cstring>
 
@@ -13,6 +14,35 @@ constexpr double kHeaviest = 1e250;  // so that weight/key stays finite
 
 bool is_number(const Reading& reading) {
   return reading.kind == ValueKind::number || reading.kind == ValueKind::comma_number;
+}
+
+/// What `day_of` gives for the day of an instant, moved by some days.
+std::uint64_t day_near(Instant instant, int days) {
+  using namespace std::chrono;
+  const year_month_day date(floor<std::chrono::days>(sys_seconds(seconds(instant.seconds))) + std::chrono::days(days));
+  const int full_year = static_cast<int>(date.year());
+  if (full_year < 0) return 0;
+  if (full_year > 9999) return UINT64_MAX;
+  const auto digit = [](auto number, unsigned place) {
+    return static_cast<char>('0' + static_cast<unsigned>(number) / place % 10);
+  };
+  const std::array text{digit(full_year, 1000),
+                        digit(full_year, 100),
+                        digit(full_year, 10),
+                        digit(full_year, 1),
+                        '-',
+                        digit(date.month(), 10),
+                        digit(date.month(), 1),
+                        '-',
+                        digit(date.day(), 10),
+                        digit(date.day(), 1)};
+  return day_of(text.data());
+}
+
+bool is_dropped(const DropRule& rule, const Path& field) {
+  if (!rule.names_fields()) return false;
+  if (field.is_attribute()) return DropCursor(rule, field.parent->names()).drops_attribute(field.name);
+  return DropCursor(rule, field.names()).drops_text();
 }
 
 /// Moves the spellings' counts to their values.
@@ -49,9 +79,23 @@ void FieldCounter::weigh(const Reading& reading, const KnownValue* value, std::v
 }
 
 void FieldCounter::widen_dates(std::string_view one) {
+  const std::int64_t first_before = stats.times.first_instant().seconds / kSecondsPerDay;
+  const std::int64_t last_before = stats.times.last_instant().seconds / kSecondsPerDay;
   stats.widen_dates(one);
-  first_day = std::min(first_day, day_of(one.data()));
-  last_day = std::max(last_day, day_of(one.data()));
+  // A zone moves a time by less than a day, and 24:00 by one more. Days that are out of date only cost time.
+  const Instant first = stats.times.first_instant();
+  const Instant last = stats.times.last_instant();
+  if (first_day == UINT64_MAX || first.seconds / kSecondsPerDay != first_before) first_day = day_near(first, 1);
+  if (last_day == 0 || last.seconds / kSecondsPerDay != last_before) last_day = day_near(last, -2);
+}
+
+void FieldCounter::start(FieldId field, Quoting written_as, bool is_dropped) {
+  id = field;
+  quoting = written_as;
+  dropped = is_dropped;
+  few = !dropped;
+  expect = dropped ? text : short_spelling;
+  if (dropped) stats.forget_values();
 }
 
 Rate FieldCounter::rate(const Reading& reading, const KnownValue* value) const {
@@ -68,10 +112,9 @@ FieldCounter& FieldCounters::of(Path& field) {
   const auto [entry, added] = counters_.try_emplace(&field);
   FieldCounter& counter = entry->second;
   if (!added) return counter;
-  counter.expect = FieldCounter::short_spelling;
+  counter.start({field.hash, false}, field.is_attribute() ? Quoting::attribute : Quoting::content,
+                is_dropped(drop_, field));
   counter.lane = static_cast<std::uint8_t>(counters_.size() % kLanes);
-  counter.id = {field.hash, false};
-  counter.quoting = field.is_attribute() ? Quoting::attribute : Quoting::content;
   return counter;
 }
 
@@ -80,6 +123,7 @@ FieldCounter& FieldCounters::of(const Step& step) {
   FieldCounter& unkeyed = of(*step.field);
   if (step.key == nullptr) return unkeyed;
   FieldCounter& keys = of(*step.key);
+  if (keys.dropped) return unkeyed;
   if (keys.few) keys.expect = FieldCounter::long_spelling;
   FieldCounter& guide = unkeyed.by_key_attribute[step.key];
   guide.expect = FieldCounter::by_key;
@@ -114,9 +158,7 @@ FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const std::string& n
   std::unique_ptr<FieldCounter>& counter = no_room ? unkeyed.other_keys : unkeyed.keyed[name];
   if (counter) return *counter;
   counter = std::make_unique<FieldCounter>();
-  counter->id = unkeyed.id.with_key(no_room ? "" : name);
-  counter->expect = FieldCounter::short_spelling;
-  counter->quoting = unkeyed.quoting;
+  counter->start(unkeyed.id.with_key(no_room ? "" : name), unkeyed.quoting, unkeyed.dropped);
 
   ++keyed_counters_;
   return *counter;
@@ -126,8 +168,12 @@ FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view r
                                        std::uint64_t times) {
   const std::string_view text = trim(decode(raw, counter.quoting, scratch_));
   const Reading reading = read_value(text);
-  if (reading.kind != ValueKind::blank)
-    counter.stats.longest = std::max<std::uint64_t>(counter.stats.longest, raw.size());
+  std::uint64_t& longest = text.empty() ? counter.longest_blank : counter.stats.longest;
+  longest = std::max<std::uint64_t>(longest, raw.size());
+  if (counter.dropped) {
+    counter.stats.texts += text.empty() ? 0 : times;
+    return {};
+  }
   if (is_number(reading) && counter.numeric == nullptr) {
     counter.numeric = &features_.numeric(counter.id);
     counter.update_numeric_rate();
@@ -184,9 +230,13 @@ void FieldCounters::give_up(FieldCounter& counter) {
 }
 
 void FieldCounters::flush(const std::function<PathNode&(Path&)>& node_of) {
-  const auto settled = [](FieldCounter& counter) -> const FieldStats& { return clear_known(counter), counter.stats; };
   for (auto& [path, counter] : counters_) {
     PathNode& node = node_of(*path);
+    const auto settled = [&node](FieldCounter& one) -> const FieldStats& {
+      clear_known(one);
+      node.longest_blank = std::max(node.longest_blank, one.longest_blank);
+      return one.stats;
+    };
     node.unkeyed.merge(settled(counter));
     if (counter.other_keys) node.other_keys.merge(settled(*counter.other_keys));
     for (auto& [name, keyed] : counter.keyed) {

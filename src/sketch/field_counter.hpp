@@ -9,6 +9,7 @@
 #include "base/hash.hpp"
 #include "scan/automaton.hpp"
 #include "scan/decode.hpp"
+#include "sketch/dropped.hpp"
 #include "sketch/features.hpp"
 #include "sketch/spelling_table.hpp"
 #include "sketch/summary.hpp"
@@ -31,6 +32,7 @@ struct alignas(64) FieldCounter {
 
   Expect expect = nothing;
   bool few = true;
+  bool dropped = false;  ///< Then every value is text, and has no feature.
   std::uint8_t lane = 0;
   float numeric_rate = 0;  ///< A `Rate` for each unit of magnitude.
   SpellingTable table;
@@ -42,7 +44,9 @@ struct alignas(64) FieldCounter {
   /// By the top byte of a number's digits: a bound on its rate, which like a slot's may be out of date.
   std::unique_ptr<std::array<Rate, 256>> digit_rates;
   FieldStats stats;
-  std::uint64_t first_day = UINT64_MAX, last_day = 0;  ///< Of dates in `stats`, as `day_of` gives them.
+  /// As `day_of` gives them. In any zone, a time on a day between these two is within the range in `stats`.
+  std::uint64_t first_day = UINT64_MAX, last_day = 0;
+  std::uint64_t longest_blank = 0;
   Feature* numeric = nullptr;
 
   std::vector<KnownValue> known;
@@ -74,6 +78,8 @@ struct alignas(64) FieldCounter {
   [[nodiscard]] Rate rate(const Reading& reading, const KnownValue* value) const;
   /// With one that is decoded and trimmed.
   void widen_dates(std::string_view one);
+  /// Makes a new counter ready.
+  void start(FieldId field, Quoting written_as, bool is_dropped);
   void update_numeric_rate() { numeric_rate = static_cast<float>(numeric->rate() * kCertain * 1.001); }  // floats round
 };
 
@@ -92,7 +98,7 @@ inline void add_weight(Feature& feature, double weight, std::vector<Feature*>& w
 /// Counts the values of all fields, between two flushes of the automaton.
 class FieldCounters {
  public:
-  explicit FieldCounters(Features& features) : features_(features) {}
+  FieldCounters(Features& features, const DropRule& drop) : features_(features), drop_(drop) {}
 
   /// Fields share these, for a bound on each one's rate.
   static constexpr std::size_t kLanes = 32;
@@ -128,6 +134,7 @@ class FieldCounters {
   FieldCounter& add_key(FieldCounter& unkeyed, const std::string& name);
 
   Features& features_;
+  const DropRule& drop_;
   std::unordered_map<Path*, FieldCounter> counters_;
   FieldCounter no_field_;
   std::size_t paths_ = 0;

@@ -25,30 +25,38 @@ void ValueCounts::limit(std::size_t most) {
   if (counts.size() > most) give_up();
 }
 
-void FieldStats::add(std::string_view value, const Reading& reading, std::uint64_t times) {
-  if (reading.kind == ValueKind::blank || times == 0) return;
-  values.add(value, times);
+void FieldStats::add(std::string_view value, const Reading& reading, std::uint64_t occurrences) {
+  if (reading.kind == ValueKind::blank || occurrences == 0) return;
+  values.add(value, occurrences);
   switch (reading.kind) {
-    case ValueKind::number: numbers.add(reading.number, times); break;
-    case ValueKind::missing: missing += times; break;
+    case ValueKind::number:
+      numbers.add(reading.number, occurrences);
+      if (std::abs(reading.number) >= kWideIntegers)
+        wide_numbers.add(Number::of_text(value, reading.number), occurrences);
+      break;
+    case ValueKind::missing: missing += occurrences; break;
     case ValueKind::comma_number:
-      comma_numbers.add(reading.number, times);
+      comma_numbers.add(reading.number, occurrences);
       keep_example(comma_example, value);
       break;
     case ValueKind::date:
-      dates += times;
-      months.add(month_of(value), times);
+      dates += occurrences;
+      months.add(month_of(value), occurrences);
       widen_dates(value);
       break;
-    default: texts += times; keep_example(text_example, value);
+    default: texts += occurrences; keep_example(text_example, value);
   }
 }
 
-void FieldStats::widen_dates(std::string_view date) {
-  if (date.empty()) return;
-  if (date.size() > kLongestFewValue) date = leading_bytes(date, kLongestFewValue);
-  if (first_date.empty() || date < first_date) first_date = date;
-  if (date > last_date) last_date = date;
+void FieldStats::widen_dates(std::string_view date) { times.add(leading_bytes(date, kLongestFewValue)); }
+
+void FieldStats::forget_values() {
+  FieldStats left;
+  left.texts = count();
+  left.longest = longest;
+  left.dropped = true;
+  left.values.give_up();
+  *this = left;
 }
 
 void FieldStats::merge(const FieldStats& other) {
@@ -58,8 +66,11 @@ void FieldStats::merge(const FieldStats& other) {
   dates += other.dates;
   missing += other.missing;
   longest = std::max(longest, other.longest);
-  widen_dates(other.first_date);
-  widen_dates(other.last_date);
+  wide_numbers.merge(other.wide_numbers);
+  times.merge(other.times);
+  dropped |= other.dropped;
+  rounded_integers |= other.rounded_integers;
+  times_by_text |= other.times_by_text;
   keep_example(text_example, other.text_example);
   keep_example(comma_example, other.comma_example);
   values.merge(other.values);

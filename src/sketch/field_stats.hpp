@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/time.hpp"
 #include "base/value.hpp"
 
 namespace statsreduce {
@@ -21,17 +22,19 @@ constexpr std::size_t most_values(std::size_t paths) {
   return std::clamp<std::size_t>(131072 / std::max<std::size_t>(paths, 1), 64, 1024);
 }
 
-struct NumberRange {
+/// How many numbers there are, and their extremes.
+template <class Scalar>
+struct Extremes {
   std::uint64_t count = 0;
-  double low = kInfinity;
-  double high = -kInfinity;
+  Scalar low = kInfinity;
+  Scalar high = -kInfinity;
 
-  void add(double number, std::uint64_t times = 1) {
+  void add(Scalar number, std::uint64_t times = 1) {
     count += times;
     low = std::min(low, number);
     high = std::max(high, number);
   }
-  void merge(const NumberRange& other) {
+  void merge(const Extremes& other) {
     count += other.count;
     low = std::min(low, other.low);
     high = std::max(high, other.high);
@@ -42,6 +45,7 @@ struct NumberRange {
     archive& count& low& high;
   }
 };
+using NumberRange = Extremes<double>;
 
 /// The count of each value, until there are too many.
 struct ValueCounts {
@@ -67,21 +71,36 @@ struct FieldStats {
   std::uint64_t dates = 0;
   std::uint64_t missing = 0;
   NumberRange comma_numbers;
-  std::string first_date, last_date;
+  Extremes<Number> wide_numbers;  ///< Those of `numbers` that a double may have rounded.
+  TimeRange times;                ///< Of the dates.
   std::string text_example, comma_example;
   ValueCounts values, months;
+  bool dropped = false;  ///< By `--drop`. All that is left is `longest`, and their number as `texts`.
+  // What a sketch of format 1 did not know.
+  bool rounded_integers = false;  ///< `wide_numbers` lacks some.
+  bool times_by_text = false;     ///< In another zone, a time may lie outside `times`.
 
   /// `value` is decoded and trimmed.
-  void add(std::string_view value, const Reading& reading, std::uint64_t times);
+  void add(std::string_view value, const Reading& reading, std::uint64_t occurrences);
   void widen_dates(std::string_view date);
   void merge(const FieldStats& other);
+  void forget_values();
+
+  /// The extremes of `numbers`, with all their digits unless `rounded_integers`.
+  [[nodiscard]] Number least() const { return with_digits(numbers.low, wide_numbers.low); }
+  [[nodiscard]] Number greatest() const { return with_digits(numbers.high, wide_numbers.high); }
 
   [[nodiscard]] std::uint64_t count() const { return numbers.count + comma_numbers.count + missing + dates + texts; }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& numbers& texts& dates& longest& missing& comma_numbers& first_date& last_date;
-    archive& text_example& comma_example& values& months;
+    archive& numbers& texts& dates& longest& missing& comma_numbers& wide_numbers& times;
+    archive& text_example& comma_example& values& months& dropped& rounded_integers& times_by_text;
+  }
+
+ private:
+  [[nodiscard]] Number with_digits(double rounded, Number wide) const {
+    return wide.real() == rounded && !rounded_integers ? wide : rounded;
   }
 };
 

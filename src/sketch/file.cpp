@@ -9,13 +9,13 @@
 #include "base/fail.hpp"
 #include "base/portable.hpp"
 #include "base/text.hpp"
+#include "sketch/format_1.hpp"
 
 namespace statsreduce {
 namespace {
 
 /// The line ends and the high byte show at once if a transfer treated the file as text.
 constexpr std::string_view kMagic = "\x89SRK\r\n\x1A\n";
-constexpr char kVersion = 1;
 constexpr std::size_t kChecksumBytes = 8;
 constexpr std::size_t kFrameBytes = 2 << 20;
 constexpr std::size_t kWorthAThread = 64 << 10;
@@ -68,7 +68,7 @@ void write_sketch(const SketchData& sketch, OutputFile& file, unsigned threads) 
     XXH3_64bits_update(&checksum, bytes.data(), bytes.size());
     file.write(bytes);
   };
-  write(std::string(kMagic) + kVersion);
+  write(std::string(kMagic) + static_cast<char>(kFormatVersion));
   // Other threads compress the last frames while this one makes the next.
   std::deque<std::future<std::string>> frames;
   const auto write_frames = [&](std::size_t running) {
@@ -98,19 +98,12 @@ bool is_intact_sketch(const std::string& path) {
   return std::filesystem::exists(path) && has_right_checksum(read_file(path));
 }
 
-SketchData parse_sketch(std::string_view payload, Stored stored) {
+SketchData parse_sketch(std::string_view payload, int version, Stored stored) {
   try {
-    PortableReader reader(payload);
+    if (version == 1) return read_format_1(payload);
     SketchData sketch;
-    reader& sketch;
-    if (!reader.at_end()) throw ReadError("it goes on after its end");
-    const auto unfinished = [](const auto& entry) {
-      return entry.item.ends_in != 0 || !entry.item.neighbourhood.holes.empty();
-    };
-    if (stored == Stored::whole && (!sketch.unplaced.empty() || !sketch.nodes.patches.empty() ||
-                                    std::ranges::any_of(sketch.nodes.kept.entries(), unfinished))) {
-      throw ReadError("it is an unfinished part of a checkpoint");
-    }
+    PortableReader(payload).read_all(sketch);
+    if (stored == Stored::whole) sketch.check_complete();
     return sketch;
   } catch (const MalformedArchive& error) {
     throw ReadError(error.what());
@@ -124,13 +117,14 @@ SketchData read_sketch(const std::string& path, Stored stored) {
     if (bytes.size() < header + kChecksumBytes) throw ReadError("it is cut short");
     if (!bytes.starts_with(kMagic)) throw ReadError("its first bytes are wrong; was it copied as text?");
     if (!has_right_checksum(bytes)) throw ReadError("its checksum is wrong, so it was changed or cut short");
-    if (bytes[kMagic.size()] != kVersion) {
+    const int version = static_cast<unsigned char>(bytes[kMagic.size()]);
+    if (version < 1 || version > kFormatVersion) {
       fail(Fault::input,
-           "{}: this sketch has format version {}, and this program reads version {}; use a newer statsreduce", path,
-           static_cast<unsigned char>(bytes[kMagic.size()]), int{kVersion});
+           "{}: this sketch has format version {}, and this program reads 1 to {}; use a newer statsreduce", path,
+           version, kFormatVersion);
     }
-    return parse_sketch(
-        decompress_frames(std::string_view(bytes).substr(header, bytes.size() - header - kChecksumBytes)), stored);
+    const std::string_view frames = std::string_view(bytes).substr(header, bytes.size() - header - kChecksumBytes);
+    return parse_sketch(decompress_frames(frames), version, stored);
   } catch (const ReadError& error) {
     fail(Fault::input, "{}: the sketch is damaged: {}", path, error.what());
   }

@@ -10,6 +10,8 @@
 
 namespace statsreduce {
 
+constexpr int kFormatVersion = 2;
+
 /// Writes and commits. `threads` share the compression.
 void write_sketch(const SketchData& sketch, OutputFile& file, unsigned threads = 1);
 
@@ -25,6 +27,6 @@ enum class Stored { whole, part };
 SketchData read_sketch(const std::string& path, Stored stored = Stored::whole);
 
 /// The part of `read_sketch` after the checksum and decompression. Throws `ReadError`.
-SketchData parse_sketch(std::string_view payload, Stored stored = Stored::whole);
+SketchData parse_sketch(std::string_view payload, int version, Stored stored = Stored::whole);
 
 }  // namespace statsreduce

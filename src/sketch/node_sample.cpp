@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "scan/markup.hpp"
 
 namespace statsreduce {
 namespace {
@@ -29,6 +30,18 @@ void append_in_document_order(std::string& nodes, const Slots& slots, unsigned s
   nodes.append({Neighbourhood::kSeparator, static_cast<char>(slot)}).append(slots[slot]);
   append_in_document_order(nodes, slots, 2 * slot);
   append_in_document_order(nodes, slots, 2 * slot + 1);
+}
+
+/// Appends a slot and what follows it in document order. `cursor` is in its parent, before and after.
+void append_without_dropped(std::string& nodes, const Slots& slots, unsigned slot, DropCursor& cursor) {
+  if (slot >= slots.size()) return;
+  if (!slots[slot].empty())  // after a hole, the siblings go on
+    nodes.append({Neighbourhood::kSeparator, static_cast<char>(slot)}).append(cursor.apply(slots[slot]));
+  if (next_markup(slots[slot], 0).kind == Markup::start_tag) {
+    append_without_dropped(nodes, slots, 2 * slot, cursor);
+    cursor.leave();
+  }
+  append_without_dropped(nodes, slots, 2 * slot + 1, cursor);
 }
 
 void complete(SampledNode& node, const NodeSample& sample, const std::vector<std::uint64_t>& unplaced) {
@@ -60,6 +73,17 @@ std::array<std::string_view, 32> Neighbourhood::by_slot() const {
   return slots;
 }
 
+void Neighbourhood::drop_values(const DropCursor& parent) {
+  DropCursor cursor = parent;
+  std::string kept;
+  append_without_dropped(kept, by_slot(), 1, cursor);
+  nodes = std::move(kept);
+}
+
+std::vector<std::string_view> SampledNode::ancestor_names() const {
+  return split(std::string_view(path).substr(0, path.rfind('/')), '/');
+}
+
 std::uint32_t NameSet::hash(std::string_view name) { return static_cast<std::uint32_t>(hash_text(local_name(name))); }
 
 void NameSet::add(std::uint32_t name_hash) {
@@ -76,6 +100,7 @@ void NameSet::merge(const NameSet& other) {
 
 void NodeSample::merge(NodeSample&& other) {
   capacity = std::min(capacity, other.capacity);
+  trimmed |= other.trimmed;
   kept.merge(std::move(other.kept));
   kept.trim(capacity);
   patches.merge(other.patches);

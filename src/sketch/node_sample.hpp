@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sketch/dropped.hpp"
 #include "sketch/reservoir.hpp"
 
 namespace statsreduce {
@@ -37,6 +38,9 @@ struct Neighbourhood {
 
   /// The XML of each slot, and nothing where there is no node.
   [[nodiscard]] std::array<std::string_view, 32> by_slot() const;
+
+  /// `parent` is in the parent of slot 1.
+  void drop_values(const DropCursor& parent);
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
@@ -70,6 +74,9 @@ struct SampledNode {
   Neighbourhood neighbourhood;
   NameSet below;
 
+  /// From its shard's root to its parent.
+  [[nodiscard]] std::vector<std::string_view> ancestor_names() const;
+
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& shard& begin& end& ends_in& path& neighbourhood& below;
@@ -83,6 +90,7 @@ constexpr std::uint64_t patch_after_leaf(std::uint64_t input) { return ~input; }
 struct NodeSample {
   std::uint32_t capacity = 0;
   std::uint32_t depth = 0;
+  bool trimmed = false;  ///< Some leaves lost the white space around their text, as in format 1.
   Reservoir<SampledNode> kept;
 
   /// What follows a cut at one depth, or a shard's root: the first node's neighbourhood, and the rest of its parent.
@@ -96,7 +104,7 @@ struct NodeSample {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& capacity& depth& kept& patches;
+    archive& capacity& depth& trimmed& kept& patches;
   }
 };
 

@@ -14,6 +14,13 @@ void append_path(std::string& text, const Path& path) {
   text.append(1, '/').append(path.name);
 }
 
+/// A blank is left out, because it is a token only if it did not fit the markup before it.
+std::string_view short_form(std::string_view text) {
+  const std::string_view trimmed = trim(text);
+  if (trimmed.size() > kLongestNodeValue) return kDroppedMark;
+  return trimmed.empty() || text.size() > kLongestNodeValue ? trimmed : text;
+}
+
 /// Copies the start tag that ends in the markup of `last`, without its long values.
 void append_tag(std::string& nodes, std::string_view window, std::string_view tag, const Token& last) {
   Splicer splicer(tag, nodes);
@@ -30,21 +37,30 @@ void append_tag(std::string& nodes, std::string_view window, std::string_view ta
 
 }  // namespace
 
-void NodeSampler::start(std::uint64_t shard, std::uint64_t offset, std::span<const std::uint64_t> containers,
+void NodeSampler::start(std::uint64_t shard, std::uint64_t offset, std::span<const OpenContainer> containers,
                         std::uint64_t root_patch) {
   shard_ = shard;
   root_patch_ = root_patch;
   unfinished_.clear();
   if (sample_.capacity == 0) return;
   if (root_patch != 0 && offset == 0) unfinished_.emplace_back(watcher({}, 0, 1)).patch = root_patch;
-  for (std::uint32_t depth = 1; depth <= containers.size(); ++depth) {
-    unfinished_.emplace_back(watcher({}, depth, depth + 1)).patch = patch_at(offset, depth + 1);
-    unfinished_.back().priority = 1.001 / to_unit_interval(first_draw(containers[depth - 1]));  // `draw` rounds
+  for (const auto& [path, bits] : containers) {
+    Watcher& rest = add_patch(patch_at(offset, path->depth + 1), {}, path->depth, *path);
+    rest.priority = 1.001 / to_unit_interval(first_draw(bits));  // `draw` rounds
   }
 }
 
-void NodeSampler::pass_leaf(std::uint64_t input, std::size_t at, std::uint32_t depth) {
-  if (sample_.capacity > 0) unfinished_.emplace_back(watcher({at + 1, 0}, 0, depth)).patch = patch_after_leaf(input);
+void NodeSampler::pass_leaf(std::uint64_t input, std::size_t at, const Path& parent) {
+  if (sample_.capacity > 0) add_patch(patch_after_leaf(input), {at + 1, 0}, 0, parent);
+}
+
+NodeSampler::Watcher& NodeSampler::add_patch(std::uint64_t id, TapePosition at, std::uint32_t depth,
+                                             const Path& parent) {
+  Watcher& patch = unfinished_.emplace_back(watcher(at, depth, parent.depth + 1));
+  patch.patch = id;
+  append_path(patch.node.path, parent);
+  patch.node.path += '/';
+  return patch;
 }
 
 NodeSampler::Watcher NodeSampler::watcher(TapePosition at, std::uint32_t depth, std::uint32_t first_depth) {
@@ -136,7 +152,7 @@ void NodeSampler::follow(Watcher& watcher) {
     const Token& token = tape[at.token];
     if (watcher.copying == Watcher::at_text && token.step->field != nullptr) {
       const std::string_view text = scanner_.window().substr(token.begin, token.end - token.begin);
-      watcher.node.neighbourhood.nodes += trim(text).size() > kLongestNodeValue ? kDroppedMark : trim(text);
+      watcher.node.neighbourhood.nodes += short_form(text);
     }
     if (at.op == 0) token.step->seen_by = watcher.id;
     for (const Op& op : std::span(token.step->ops).subspan(at.op)) {
@@ -195,6 +211,7 @@ std::uint8_t NodeSampler::take_slot(Watcher& watcher, bool with_children) const 
 }
 
 void NodeSampler::keep(Watcher&& watcher) {
+  if (drop_.names_fields()) watcher.node.neighbourhood.drop_values(DropCursor(drop_, watcher.node.ancestor_names()));
   if (watcher.patch != 0) {
     sample_.patches.try_emplace(watcher.patch, std::move(watcher.node));
   } else {

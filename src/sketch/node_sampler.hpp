@@ -12,11 +12,18 @@ namespace statsreduce {
 /// Algorithm 2 on the scanner's tape: draws the nodes, and follows each until its neighbourhood and interval are known.
 class NodeSampler {
  public:
-  NodeSampler(NodeSample& sample, const Scanner& scanner) : sample_(sample), scanner_(scanner) {}
+  NodeSampler(NodeSample& sample, const Scanner& scanner, const DropRule& drop)
+      : sample_(sample), scanner_(scanner), drop_(drop) {}
 
-  /// Starts a shard, or a piece of one that lies within containers that have these random streams. If another shard may
+  /// A container that is open where a piece starts.
+  struct OpenContainer {
+    const Path* path;
+    std::uint64_t bits;  ///< Its random stream.
+  };
+
+  /// Starts a shard, or a piece of one that lies within `containers`. If another shard may
   /// hang this one from a leaf, `root_patch` names the neighbourhood of its root.
-  void start(std::uint64_t shard, std::uint64_t offset, std::span<const std::uint64_t> containers,
+  void start(std::uint64_t shard, std::uint64_t offset, std::span<const OpenContainer> containers,
              std::uint64_t root_patch);
 
   /// `bits` is the unit's random stream. The least of its m keys is drawn first, so most units cost one compare.
@@ -27,8 +34,8 @@ class NodeSampler {
   /// Each node's chance of being kept, or more.
   [[nodiscard]] double rate() const { return sample_.capacity > 0 ? sample_.kept.rate() : 0; }
 
-  /// The token `at` is a leaf that names `input`, among the children at `depth`.
-  void pass_leaf(std::uint64_t input, std::size_t at, std::uint32_t depth);
+  /// The token `at` is a leaf that names `input`, among the children of `parent`.
+  void pass_leaf(std::uint64_t input, std::size_t at, const Path& parent);
 
   /// Follows the unfinished nodes to the end of the tape.
   void catch_up();
@@ -45,7 +52,7 @@ class NodeSampler {
       std::uint8_t slot;
     };
 
-    SampledNode node;
+    SampledNode node;         ///< A patch has the path of its first node, without the name.
     double priority = 0;      ///< For a patch, of the container whose rest it follows.
     std::uint64_t patch = 0;  ///< Set if this is a patch and not a sampled node.
     std::uint64_t id = 0;
@@ -63,6 +70,7 @@ class NodeSampler {
 
   void draw(const Unit& unit, std::uint64_t bits);
   Watcher watcher(TapePosition at, std::uint32_t depth, std::uint32_t first_depth);
+  Watcher& add_patch(std::uint64_t id, TapePosition at, std::uint32_t depth, const Path& parent);
   void follow(Watcher& watcher);
   void apply(Watcher& watcher, const Token& token, const Op& op);
   std::uint8_t take_slot(Watcher& watcher, bool with_children) const;
@@ -71,6 +79,7 @@ class NodeSampler {
 
   NodeSample& sample_;
   const Scanner& scanner_;
+  const DropRule& drop_;
   std::uint64_t shard_ = 0;
   std::uint64_t root_patch_ = 0;
   std::uint64_t watchers_made_ = 0;

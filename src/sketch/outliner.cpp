@@ -1,14 +1,20 @@
 #include "sketch/outliner.hpp"
 
 #include "base/fail.hpp"
+#include "sketch/scrub.hpp"
 
 namespace statsreduce {
 namespace {
 
-std::vector<std::string_view> names_of(const Path& path) {
-  std::vector<std::string_view> names(path.depth);
-  for (const Path* at = &path; at->depth > 0; at = at->parent) names[at->depth - 1] = at->name;
-  return names;
+/// A leaf whose blank is within a step's markup makes no token.
+void report_blanks(const Step& step, const std::function<PathNode&(Path&)>& node_of) {
+  for (std::size_t i = 1; i < step.ops.size(); ++i) {
+    const Op& before = step.ops[i - 1];
+    const Op& op = step.ops[i];
+    if (before.kind != Op::content || op.kind != Op::close) continue;
+    std::uint64_t& longest = node_of(*op.path).longest_blank;
+    longest = std::max<std::uint64_t>(longest, op.begin - before.end);
+  }
 }
 
 /// The scanner counted steps; the summary wants paths.
@@ -37,10 +43,10 @@ void report(Step& step, const std::function<PathNode&(Path&)>& node_of) {
 Outliner::Outliner(const SiteReading& reading)
     : reading_(reading),
       sketch_(reading.sketch),
+      drop_(reading.sketch.drop, reading.sketch.size),
       automaton_(reading.rule.record),
       scanner_(automaton_, *this, reading.scan),
-      splitter_(scanner_, reading.rule, *this),
-      drop_(reading.sketch.drop, reading.sketch.size) {}
+      splitter_(scanner_, reading.rule, *this) {}
 
 std::optional<Cut> Outliner::read(const Piece& piece) {
   const Input& input = *piece.input;
@@ -51,12 +57,16 @@ std::optional<Cut> Outliner::read(const Piece& piece) {
   if (piece.start != nullptr) {
     FileSource file(input.path, piece.start->offset, piece.meter);
     Lookahead bytes(file);
-    Member member{"",         bytes, neighbours_of(input.path),
-                  input.path, true,  MappedFile::open(input.path, piece.start->offset, piece.meter)};
+    Member member{"",
+                  bytes,
+                  neighbours_of(input.path, input.depth),
+                  input.path,
+                  Member::Kind::xml,
+                  MappedFile::open(input.path, piece.start->offset, piece.meter)};
     ended_at = read_member(member, piece);
   } else {
     for_each_member(input, piece.helpers, piece.meter, [&](Member& member) {
-      if (member.named || is_xml(input.path + member.inner_path, member.bytes)) {
+      if (member.kind == Member::Kind::xml) {
         ended_at = read_member(member, piece);
       } else {
         ++sketch_.passed_over;
@@ -89,12 +99,19 @@ void Outliner::open(Member& member, const Piece& piece) {
     State& state = automaton_.content_state(*path, &automaton_.child(*path, piece.start->previous));
     scanner_.open_at(member, name, piece.start->offset, state);
   }
-  shard_ = hash_text(head, hash_text(member.inner_path, input_));
+  shard_ = identity_of(input, member, head);
   identities_.emplace_back(shard_,
                            &shards_.emplace_back(Shard{std::move(name), input.canonical, input_, reading_.site}));
   splitter_.start(scanner_.position(), std::move(containers),
                   piece.start != nullptr ? piece.start->previous : std::string(), head);
   on_start(scanner_.position());
+}
+
+/// The head tells one pipe from another. A dropped value must not enter it, or it could be found by trying.
+std::uint64_t Outliner::identity_of(const Input& input, const Member& member, std::string_view head) const {
+  const std::uint64_t place = hash_text(member.inner_path, input_);
+  if (!drop_.names_fields()) return hash_text(head, place);
+  return hash_text(input.regular ? "" : DropCursor(drop_).apply(head), place);
 }
 
 std::optional<Cut> Outliner::read_member(Member& member, const Piece& piece) {
@@ -156,7 +173,7 @@ void Outliner::consume_rows(std::span<const TapeRow> rows) {
 }
 
 void Outliner::on_leaf(std::uint64_t input, std::uint64_t offset) {
-  const std::vector<std::string_view> path = names_of(*splitter_.containers().back().path);
+  const std::vector<std::string_view> path = splitter_.containers().back().path->names();
   sketch_.shards.try_emplace(shard_, shard());  // for its name; nothing is counted in it yet
   add_leaf(sketch_, input, {shard_, offset, store_contexts(true), {path.begin(), path.end()}, {}});
 }
@@ -178,7 +195,7 @@ std::uint64_t Outliner::store_contexts(bool above_leaf) {
 }
 
 std::string_view Outliner::without_dropped(std::string_view xml, const Path& parent) {
-  return drop_.may_change(xml) ? rewritten_ = drop_.apply(xml, names_of(parent)) : xml;
+  return drop_.may_change(xml) ? rewritten_ = DropCursor(drop_, parent.names()).apply(xml) : xml;
 }
 
 void Outliner::flush() {
@@ -189,7 +206,10 @@ void Outliner::flush() {
     if (node == nullptr) node = &node_of(*path.parent).child(path.name);
     return *node;
   };
-  automaton_.for_each_step([&](Step& step) { report(step, node_of); });
+  automaton_.for_each_step([&](Step& step) {
+    report(step, node_of);
+    report_blanks(step, node_of);
+  });
   on_flush(node_of);
   tree.prune();
   automaton_.forget(scanner_.tape(), scanner_.state());
@@ -198,6 +218,7 @@ void Outliner::flush() {
 
 Partial Outliner::take() {
   if (!reading_.may_be_included && scanner_.is_open()) flush();
+  scrub_outline(sketch_, drop_);
   sketch_.records.settle();
   std::ranges::sort(identities_);
   for (const auto& [identity, piece] : identities_) {
@@ -205,7 +226,7 @@ Partial Outliner::take() {
     Shard& shard = sketch_.shards.try_emplace(sketch_.shards.end(), identity, std::move(*piece))->second;
     if (sketch_.shards.size() == known) shard.add_piece(*piece);  // it was not moved
   }
-  return {std::move(sketch_), take_findings()};
+  return {std::move(sketch_), take_findings(), scanner_.dtd_files()};
 }
 
 }  // namespace statsreduce

@@ -52,6 +52,7 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
 
   const SiteReading& reading_;
   SketchData sketch_;
+  DropRule drop_;
   Automaton automaton_;
   Scanner scanner_;
   Splitter splitter_;
@@ -61,6 +62,7 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
  private:
   std::optional<Cut> read_member(Member& member, const Piece& piece);
   void open(Member& member, const Piece& piece);
+  [[nodiscard]] std::uint64_t identity_of(const Input& input, const Member& member, std::string_view head) const;
   void on_unit(const Unit& unit) final;
   void on_rows(std::span<const TapeRow> rows) final;
   void flush();
@@ -68,7 +70,6 @@ class Outliner : public PieceReader, protected UnitSink, protected ValueObserver
   /// They join the sketch at the end and in order, which for a million files is far faster than one by one.
   std::deque<Shard> shards_;
   std::vector<std::pair<std::uint64_t, Shard*>> identities_;
-  DropRule drop_;
   std::string rewritten_;
 };
 

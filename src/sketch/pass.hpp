@@ -51,6 +51,7 @@ class Findings {
 struct Partial {
   SketchData sketch;
   std::unique_ptr<Findings> findings;
+  DtdFiles dtd_files;  ///< That one reader depended on, for its checkpoint.
 };
 
 /// One thread's reading.

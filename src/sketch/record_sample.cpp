@@ -111,8 +111,8 @@ void RecordSample::sort_units() {
   std::vector<std::tuple<std::uint64_t, std::uint64_t, std::uint32_t>> order;
   order.reserve(units_.size());
   for (const KeptUnit& unit : units_) order.emplace_back(unit.shard, unit.offset, order.size());
-  boost::sort::spreadsort::integer_sort(order.begin(), order.end(),
-                                        [](const auto& one, unsigned bits) { return std::get<0>(one) >> bits; });
+  // Each thread left its units in order, and a merge sort is quick on such runs.
+  std::ranges::stable_sort(order);
   std::vector<std::uint32_t> new_index(units_.size());
   std::vector<KeptUnit> units;
   std::string stored;
@@ -125,7 +125,7 @@ void RecordSample::sort_units() {
     stored += bytes(units_[old]);
   }
   units_ = std::move(units);
-  stored_ = std::move(stored);
+  stored_ = std::move(stored.append(kScanPadding, '\0'));
   features_.for_each([&](Feature& feature) {
     for (auto& entry : feature.kept.entries()) entry.item = new_index[entry.item];
     const auto entries = feature.kept.entries();
@@ -139,8 +139,19 @@ void RecordSample::settle() {
   features_.sweep();
   trim();
   compact();
-  sort_units();
   stored_.append(kScanPadding, '\0');
+  sort_units();
+}
+
+void RecordSample::rewrite(const std::function<std::string(const KeptUnit&, std::string_view)>& new_bytes) {
+  std::string stored;
+  for (KeptUnit& unit : units_) {
+    const std::string rewritten = new_bytes(unit, bytes(unit));
+    unit.stored_at = stored.size();
+    unit.length = static_cast<std::uint32_t>(rewritten.size());
+    stored += rewritten;
+  }
+  stored_ = std::move(stored.append(kScanPadding, '\0'));
 }
 
 void RecordSample::shrink(std::uint64_t size) {

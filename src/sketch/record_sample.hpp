@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -79,6 +80,10 @@ class RecordSample {
 
   /// Makes the sample what one pass would keep, in document order within each shard.
   void settle();
+  void sort_units();
+
+  /// Replaces the bytes of each unit of a settled sample.
+  void rewrite(const std::function<std::string(const KeptUnit&, std::string_view bytes)>& new_bytes);
 
   /// Each unit's chance of having been kept: min(1, max over features of weight / threshold).
   [[nodiscard]] std::vector<double> probabilities(std::uint64_t seed) const;
@@ -96,7 +101,6 @@ class RecordSample {
   void trim();
   void limit_contexts(Feature& feature, std::uint64_t allowance);
   void compact();
-  void sort_units();
   void restore();
 
   Features features_;

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "sketch/scrub.hpp"
 
 namespace statsreduce {
 namespace {
@@ -32,7 +33,7 @@ void hang_from_leaf(PathNode& tree, const Leaf& leaf, PathNode&& documents) {
 }  // namespace
 
 SketchData::SketchData(const SketchOptions& chosen)
-    : options{chosen}, records(chosen.size), nodes{chosen.nodes, chosen.depth, {}, {}} {
+    : options{chosen}, records(chosen.size), nodes{.capacity = chosen.nodes, .depth = chosen.depth} {
   if (chosen.depth > 4) fail(Fault::usage, "-k can be at most 4");
   std::ranges::sort(options.drop);
 }
@@ -55,7 +56,6 @@ void SketchData::merge(SketchData&& other) {
   flaws.add(other.flaws);
   passed_over += other.passed_over;
   left_out.insert(left_out.end(), other.left_out.begin(), other.left_out.end());
-  std::ranges::sort(left_out);
   largest_unit = std::max(largest_unit, other.largest_unit);
   most_elements = std::max(most_elements, other.most_elements);
   summary.merge(std::move(other.summary));
@@ -89,6 +89,10 @@ void SketchData::complete() {
     inputs.push_back(input);
   }
   nodes.stitch(inputs);
+  std::ranges::sort(left_out);
+  const DropRule drop(options.drop, UINT64_MAX);
+  scrub_outline(*this, drop);
+  if (!leaves.empty() && unplaced.empty()) scrub_samples(*this, drop);
 }
 
 void check_compatible(const SketchOptions& first, const SketchOptions& second) {
@@ -139,6 +143,36 @@ std::uint64_t SketchData::input_bytes() const {
 const Leaf* SketchData::leaf_above(std::uint64_t shard) const {
   const auto leaf = leaves.find(shards.at(shard).input);
   return leaf == leaves.end() ? nullptr : &leaf->second;
+}
+
+std::vector<Ancestor> SketchData::ancestors(std::uint64_t shard, std::uint64_t context) const {
+  std::vector<Ancestor> upwards;
+  while (true) {
+    for (; context != 0; context = records.contexts().at(context).parent)
+      upwards.push_back({context, records.contexts().at(context).bytes, &shards.at(shard)});
+    const Leaf* leaf = leaf_above(shard);
+    if (leaf == nullptr) return {upwards.rbegin(), upwards.rend()};
+    shard = leaf->shard;
+    context = leaf->context;
+  }
+}
+
+std::string SketchData::unread_dtd_note() const {
+  std::set<std::string_view> unread;
+  for (const auto& [id, grammar] : grammars) {
+    if (!grammar.unread.empty()) unread.insert(grammar.unread);
+  }
+  if (unread.empty()) return "";
+  return fmt::format("The DTD {}{} was not read, so any attribute defaults in it are missing; --dtd FILE gives it.",
+                     quote(*unread.begin()), unread.size() > 1 ? fmt::format(" (and {} more)", unread.size() - 1) : "");
+}
+
+void SketchData::check_complete() const {
+  const auto unfinished = [](const auto& entry) {
+    return entry.item.ends_in != 0 || !entry.item.neighbourhood.holes.empty();
+  };
+  if (!unplaced.empty() || !nodes.patches.empty() || std::ranges::any_of(nodes.kept.entries(), unfinished))
+    throw ReadError("it is an unfinished part of a checkpoint");
 }
 
 void SketchData::check_references() const {

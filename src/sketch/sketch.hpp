@@ -50,6 +50,13 @@ struct Leaf {
   }
 };
 
+/// One ancestor of a unit.
+struct Ancestor {
+  std::uint64_t context = 0;
+  std::string_view bytes;
+  const Shard* shard = nullptr;
+};
+
 /// The public options have no `serialize` of their own.
 struct StoredOptions : SketchOptions {
   template <class Archive>
@@ -97,6 +104,15 @@ struct SketchData {
 
   /// The leaf that a shard hangs from, if any.
   [[nodiscard]] const Leaf* leaf_above(std::uint64_t shard) const;
+
+  /// The contexts from a document's root down to `context` in `shard`, across distinguished leaves.
+  [[nodiscard]] std::vector<Ancestor> ancestors(std::uint64_t shard, std::uint64_t context) const;
+
+  /// A sentence on the DTDs that documents name and that were not read, or nothing.
+  [[nodiscard]] std::string unread_dtd_note() const;
+
+  /// Throws `ReadError` if it still waits for other pieces or sites.
+  void check_complete() const;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {

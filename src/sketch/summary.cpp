@@ -83,6 +83,10 @@ std::string keyed_name(std::string_view key_attribute, std::string_view key) {
   return std::string(key_attribute.substr(1)).append("=").append(key);
 }
 
+bool may_have_key(std::string_view name, std::string_view wanted) {
+  return wanted.empty() || name == wanted || !name.starts_with(wanted.substr(0, wanted.find('=') + 1));
+}
+
 PathNode& PathNode::child(std::string_view name) {
   const auto found = children.find(name);
   return found != children.end() ? found->second : children[std::string(name)];
@@ -98,6 +102,14 @@ FieldStats PathNode::field() const {
   all.merge(other_keys);
   for (const auto& [name, part] : keyed) all.merge(part);
   return all;
+}
+
+std::uint64_t PathNode::longest_value(std::string_view key) const {
+  std::uint64_t longest = std::max(unkeyed.longest, keyed.contains(key) ? 0 : other_keys.longest);
+  for (const auto& [name, part] : keyed) {
+    if (may_have_key(name, key)) longest = std::max(longest, part.longest);
+  }
+  return longest;
 }
 
 std::uint64_t PathNode::elements() const {
@@ -128,6 +140,8 @@ void PathNode::merge(PathNode&& other) {
   containers += other.containers;
   left_out |= other.left_out;
   any_succession |= other.any_succession;
+  dropped |= other.dropped;
+  longest_blank = std::max(longest_blank, other.longest_blank);
   successions.merge(other.successions);
   unkeyed.merge(other.unkeyed);
   other_keys.merge(other.other_keys);

@@ -20,6 +20,9 @@ constexpr std::string_view kPool = "*";
 /// `k=highway`, for the values that follow the attribute `k="highway"`.
 std::string keyed_name(std::string_view key_attribute, std::string_view key);
 
+/// Whether a value with the key `name` may belong to an element that has the key `wanted`, if that is not empty.
+bool may_have_key(std::string_view name, std::string_view wanted);
+
 /// Shorter keys are the commoner ones, so they are the last to be pooled.
 inline std::pair<std::size_t, std::string_view> keyed_rank(std::string_view name) { return {name.size(), name}; }
 
@@ -35,6 +38,8 @@ struct PathNode {
   /// stands before the empty name.
   std::set<std::pair<std::string, std::string>> successions;
   bool any_succession = false;
+  bool dropped = false;             ///< `--drop` took its value or, for an element, the text directly in it.
+  std::uint64_t longest_blank = 0;  ///< In bytes, as written. The fields below count no blank value.
 
   FieldStats unkeyed;
   std::map<std::string, FieldStats, std::less<>> keyed;
@@ -47,6 +52,9 @@ struct PathNode {
 
   /// All of the path's values, whatever their key.
   [[nodiscard]] FieldStats field() const;
+
+  /// In bytes, of the values that are not blank; given a key, of those that may have it.
+  [[nodiscard]] std::uint64_t longest_value(std::string_view key = {}) const;
 
   /// The elements of this path and below it.
   [[nodiscard]] std::uint64_t elements() const;
@@ -63,7 +71,7 @@ struct PathNode {
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& count& branches& records& containers& left_out& successions& any_succession;
-    archive& unkeyed& keyed& other_keys& children;
+    archive& dropped& longest_blank& unkeyed& keyed& other_keys& children;
   }
 };
 

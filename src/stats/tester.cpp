@@ -37,7 +37,7 @@ class Tester {
   Verdict run() && {
     check_records();
     for (const auto& [context, children] : containers_) {
-      const std::vector<Ancestor> above = ancestors_in(sketch_, children.shard, context);
+      const std::vector<Ancestor> above = sketch_.ancestors(children.shard, context);
       std::string path;
       for (const Ancestor& ancestor : above) path.append("/").append(next_markup(ancestor.bytes, 0).name());
       check_order(children, path, verdict_.exact);
@@ -52,6 +52,8 @@ class Tester {
     verdict_.invalid_share =
         interval_within(invalid_.estimate() / elements, {bounds.low / elements, bounds.high / elements},
                         {std::max(seen_invalid_, verdict_.valid ? 0.0 : 1.0) / elements, 1});
+    if (verdict_.exact) verdict_.invalid_share = Interval::exactly(verdict_.invalid_share.estimate);
+    verdict_.lacks_values = !sketch_.options.drop.empty();
     return std::move(verdict_);
   }
 
@@ -75,7 +77,7 @@ class Tester {
     const double largest = std::min(features.elements_threshold(),
                                     features.uniform_threshold() * static_cast<double>(sketch_.most_elements));
     invalid_.positive.largest = count_leverage(largest);
-    UnitTree units(true);
+    UnitTree units(Tree::Texts::runs);
     const Tree& tree = units.tree();
     for_each_kept_unit(sketch_, units, [&](const KeptUnit& unit, const Owned& owned, double probability) {
       if (owned.begin >= tree.size() || tree[owned.begin].kind != Node::element)

@@ -6,6 +6,7 @@
 #include <queue>
 #include <unordered_map>
 
+#include "query/rivals.hpp"
 #include "query/tail_bounds.hpp"
 
 namespace statsreduce {
@@ -201,6 +202,32 @@ void add_errors(Ustat& result) {
 
 }  // namespace
 
+namespace {
+
+/// `found` is ranked, and `result` has its rows. `least` is the density of one tuple in the sample.
+void bound_densities(std::span<const Found> found, std::span<const Total::Side> influences, double least,
+                     double mass_left_out, Ustat& result) {
+  const auto bounds_of = [&](std::size_t i, const GammaIntervals& intervals) {
+    Total::Side side = influences[i];
+    side.sum = 1;
+    Range bounds = intervals.bounds({0, side.scaled(found[i].density), {}});
+    if (side.squares > 1) bounds = {0, bounds.high * side.squares};
+    if (found[i].tuples == 0) bounds.high = std::max(bounds.high, intervals.bounds({0, {.largest = least}, {}}).high);
+    return bounds;
+  };
+  const GammaIntervals intervals(result.confidence);
+  std::vector<Range> plain;
+  for (std::size_t i = 0; i < found.size(); ++i) plain.push_back(bounds_of(i, intervals));
+  if (plain.empty()) return;
+  // The mass that is not listed could be in as many rivals as it has tuples.
+  const std::vector<double> corrections = rank_corrections(plain, {mass_left_out / least, plain.back().high});
+  for (std::size_t i = 0; i < found.size(); ++i)
+    result.rows[i].density =
+        interval_within(found[i].density, bounds_of(i, intervals.stricter(corrections[i], 1)), {0, 1});
+}
+
+}  // namespace
+
 Ustat estimate_ustat(const LabelledSample& sample, unsigned p, std::size_t most_rows, double confidence) {
   Ustat result{.order = p,
                .words = sample.words,
@@ -233,24 +260,21 @@ Ustat estimate_ustat(const LabelledSample& sample, unsigned p, std::size_t most_
   result.cut_short = !is_settled();
   result.largest_left_out = std::max(result.largest_left_out, tuples.bound() * heaviest);
 
-  const GammaIntervals intervals(confidence);
+  std::vector<Found> found;
+  for (; !best.empty(); best.pop()) found.push_back(best.top());
+  std::ranges::reverse(found);
   double mass = 0;
-  for (; !best.empty(); best.pop()) {
-    const auto& [density, labels, lie, count] = best.top();
+  std::vector<Total::Side> influences;
+  for (const auto& [density, labels, lie, count] : found) {
     Coefficient& row = result.rows.emplace_back(Coefficient{
         {}, std::string(kLieNames[lie].substr(0, sample.words ? 0 : p * (p - 1) / 2)), Interval::exactly(density)});
     for (unsigned i = 0; i < p; ++i) row.labels.push_back(sample.labels[labels[i]]);
     mass += density;
-    if (result.exact) continue;
     // To first order the estimate is a sum over nodes, and these are their shares of it.
-    Total::Side side = count > 0 ? counter.influence(labels, p, lie, count) : Total::Side{1, 1, 1};
-    side.sum = 1;
-    Range bounds = intervals.bounds({0, side.scaled(density), {}});
-    if (side.squares > 1) bounds = {0, bounds.high * side.squares};
-    bounds.high = std::max(bounds.high, count > 0 ? 0 : intervals.bounds({0, {.largest = weights[p]}, {}}).high);
-    row.density = interval_within(density, bounds, {0, 1});
+    if (!result.exact)
+      influences.push_back(count > 0 ? counter.influence(labels, p, lie, count) : Total::Side{1, 1, 1});
   }
-  std::ranges::reverse(result.rows);
+  if (!result.exact) bound_densities(found, influences, weights[p], std::max(0.0, 1 - mass), result);
   result.mass_left_out = mass < 1 - 1e-9 && heaviest > 0 ? 1 - mass : 0;
   add_errors(result);
   return result;

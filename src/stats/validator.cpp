@@ -97,7 +97,7 @@ Violation join_runs(const Cutup& cutup, const Rules::Element& element,
 
 class Validator final : public StreamedUnits {
  public:
-  Validator(const SiteReading& reading, const SketchData& leaves) : StreamedUnits(reading, leaves, true) {}
+  Validator(const SiteReading& reading, const SketchData& leaves) : StreamedUnits(reading, leaves, Tree::Texts::runs) {}
 
  private:
   struct Open {

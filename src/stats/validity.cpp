@@ -79,7 +79,7 @@ std::string Rules::check_attribute(const Element& element, std::string_view name
 
 std::string Rules::check_text(const Element& element, std::string_view raw) {
   const Particle::Kind kind = element.rule->content.kind;
-  if (kind == Particle::any || kind == Particle::mixed || raw.starts_with(kDroppedMark) ||
+  if (kind == Particle::any || kind == Particle::mixed || has_dropped_text(raw) ||
       (kind != Particle::empty && trim(raw).empty()))
     return "";
   std::string scratch;

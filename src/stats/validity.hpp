@@ -36,6 +36,7 @@ struct Verdict {
   std::uint64_t elements = 0;
   std::uint64_t checked = 0;
   Interval invalid_share;
+  bool lacks_values = false;          ///< `--drop` took some, and those were not checked.
   std::vector<Violation> violations;  ///< The first few.
   std::vector<std::string> left_out;
 };

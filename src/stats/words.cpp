@@ -31,6 +31,7 @@ class WordReader final : public PieceReader {
 
   std::optional<Cut> read(const Piece& piece) override {
     for_each_member(*piece.input, piece.helpers, piece.meter, [&](Member& member) {
+      if (member.kind == Member::Kind::hidden) return;
       const std::uint64_t input = hash_text(piece.input->canonical);
       const std::uint64_t identity = hash_text(member.inner_path, input);
       Shard& shard = sketch_.shards[identity] = {piece.input->path + member.inner_path, piece.input->canonical, input,

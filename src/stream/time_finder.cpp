@@ -37,9 +37,9 @@ std::optional<TimeFinder::Field> TimeFinder::Field::of(const Expression& path) {
     if (step.predicates.empty()) continue;
     const auto equality =
         i == keyed_step && step.predicates.size() == 1 ? as_equality(step.predicates[0]) : std::nullopt;
-    if (!equality || !is_key_attribute(equality->first->source)) return std::nullopt;
-    field.key_attribute = equality->first->source;
-    field.key = equality->second;
+    if (!equality || equality->key_attribute().empty()) return std::nullopt;
+    field.key_attribute = equality->key_attribute();
+    field.key = equality->literal;
   }
   return field;
 }
@@ -47,6 +47,9 @@ std::optional<TimeFinder::Field> TimeFinder::Field::of(const Expression& path) {
 std::optional<TimeFinder> TimeFinder::of(const StreamPlan& plan, std::string_view record, bool one_key) {
   const std::optional<Field> times = Field::of(plan.time());
   if (!plan.is_self_contained() || plan.unfiltered.steps.back().name != record || !times) return std::nullopt;
+  // What these options do to each value is counted, and so each must be converted.
+  const NumberRule rule = plan.query.number_rule();
+  if (rule.skip_non_numeric || rule.decimal_comma) return std::nullopt;
   TimeFinder finder(plan, *times);
   if (one_key) finder.key_ = Field::of(plan.key());
   if ((one_key && !finder.key_) || plan.query.contains([&](const Expression& part) { return !finder.watch(part); }))
@@ -56,16 +59,18 @@ std::optional<TimeFinder> TimeFinder::of(const StreamPlan& plan, std::string_vie
 
 bool TimeFinder::watch(const Expression& part) {
   const Operation operation = part.operation;
-  if (operation >= Operation::equal && operation <= Operation::greater_or_equal) {
-    return compares_text(part) || std::ranges::all_of(part.arguments, [&](const Expression& side) {
-             if (side.type == Type::numbers || side.type == Type::truth) return true;
-             if (side.operation == Operation::text_literal)
-               return read_value(trim(side.text)).kind == ValueKind::number;
-             if (side.operation != Operation::path || side.steps.empty() || side.steps.back().test != PathStep::named)
-               return false;
-             numbers_.push_back(&side.steps.back());
-             return true;
-           });
+  if (operation == Operation::parse_date) return false;
+  if (is_comparison(operation)) {
+    return std::ranges::all_of(part.arguments, [&](const Expression& side) {
+      if (part.compared == Compared::truths || !needs_conversion(wanted_of(part, side))) return true;
+      if (part.compared != Compared::numbers && part.compared != Compared::numbers_or_times) return false;
+      if (side.type == Type::numbers || side.type == Type::truth) return true;
+      if (side.operation == Operation::text_literal) return read_value(trim(side.text)).kind == ValueKind::number;
+      if (side.operation != Operation::path || side.steps.empty() || side.steps.back().test != PathStep::named)
+        return false;
+      numbers_.push_back(&side.steps.back());
+      return true;
+    });
   }
   if (operation == Operation::negate) return part.arguments[0].operation == Operation::number_literal;
   if (part.type == Type::numbers)  // the others convert text, or need a single value

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "base/value.hpp"
 #include "query/tail_bounds.hpp"
 
@@ -16,8 +17,10 @@ std::string time_text(Time time) { return format_time(static_cast<double>(time) 
 
 double least_dot(const std::vector<RowProduct>& rows) { return std::ranges::min(rows, {}, &RowProduct::dot).dot; }
 
-Value with_parts(double estimate, Range sketch_only, Range bounds) {
+Value with_parts(double estimate, Range sketch_only, Range bounds, bool is_certain_bound) {
   Value value{interval_within(estimate, bounds, {0, HUGE_VAL})};
+  // A count-min never counts too few, so only a bound of 0 can be certain.
+  if (is_certain_bound && bounds.high == 0) value = {Interval::exactly(0)};
   const double sketch = std::max({estimate - sketch_only.low, sketch_only.high - estimate, 0.0});
   value.parts = {{"sketch_error", sketch},
                  {"sampling_error", std::max(sketch_only.low - bounds.low, bounds.high - sketch_only.high)}};
@@ -44,12 +47,13 @@ Range WindowAnswers::before_sampling(double sampled, std::size_t side) const {
 Value WindowAnswers::point(const RangeCounts& counts, std::string_view key) const {
   const std::uint64_t hash = plan_.hash_key(trim(key));
   const double least =
-      std::max(0.0, point_count(plan_.grid, counts.low, hash) - std::floor(plan_.grid.epsilon() * counts.sampled));
+      std::max(0.0, point_count(plan_.grid, counts.low, hash) - std::ceil(plan_.grid.epsilon() * counts.sampled));
   const double most = point_count(plan_.grid, counts.high, hash);
   const double ratio = plan_.ratios[0];
   const Range bounds{before_sampling(least, 0).low, std::min(before_sampling(most, 0).high, counts.records)};
   return with_parts(bounds.clamp(point_count(plan_.grid, counts.estimate, hash) / ratio),
-                    {bounds.clamp(least / ratio), bounds.clamp(most / ratio)}, bounds);
+                    {bounds.clamp(least / ratio), bounds.clamp(most / ratio)}, bounds,
+                    ratio == 1 || counts.records == 0);
 }
 
 /// The least row product is a safe upper bound but a poor estimate: on flat keys it is nearly all collisions. Taking
@@ -69,7 +73,7 @@ Value WindowAnswers::join(const RangeCounts& left, const RangeCounts& right) con
   };
   const double estimate = scaled((estimates[(rows.size() - 1) / 2] + estimates[rows.size() / 2]) / 2);
   const double least =
-      least_dot(row_products(grid, left.low, right.low)) - std::floor(grid.epsilon() * left.sampled * right.sampled);
+      least_dot(row_products(grid, left.low, right.low)) - std::ceil(grid.epsilon() * left.sampled * right.sampled);
   const Range sketch_only{std::max(0.0, scaled(least)), scaled(least_dot(row_products(grid, left.high, right.high)))};
 
   const double left_most = std::min(left.records, before_sampling(left.sampled, 0).high);
@@ -81,7 +85,8 @@ Value WindowAnswers::join(const RangeCounts& left, const RangeCounts& right) con
                           left_most * right_most;
   const Range bounds{std::max(0.0, sketch_only.low - sampling),
                      std::min(sketch_only.high + sampling, left_most * right_most)};
-  return with_parts(bounds.clamp(estimate), {bounds.clamp(sketch_only.low), bounds.clamp(sketch_only.high)}, bounds);
+  return with_parts(bounds.clamp(estimate), {bounds.clamp(sketch_only.low), bounds.clamp(sketch_only.high)}, bounds,
+                    sampling == 0);
 }
 
 void WindowAnswers::add_rows(Streams& streams, Time from, Time to, Answer& answer) {

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "cluster/gather.hpp"
+#include "query/answer_notes.hpp"
 #include "query/exact.hpp"
 
 namespace statsreduce {
@@ -53,6 +54,8 @@ std::optional<Answer> WindowJob::run_once(Gathering& main, Gathering* joined, co
     return std::nullopt;
   Answer answer = answers.finish(streams);
   answer.left_out = notes.left_out;
+  answer.skipped = notes.skipped;
+  answer.notes.insert(answer.notes.end(), notes.notes.begin(), notes.notes.end());
   typical_records_ = {answers.typical_records(0), answers.typical_records(1)};
   return answer;
 }
@@ -85,9 +88,12 @@ bool WindowJob::read(Gathering& source, std::span<const StreamPlan> sides, const
   const PathIndex paths(result->sketch.summary);
   for (const StreamPlan& side : sides) {
     records[side.side] = 0;
-    for (const Place& place : reach_of_pass(side.query, result->sketch, paths).base.places)
-      records[side.side] += paths[place.path].node->count;
-    streams[side.side].merge(std::move(dynamic_cast<WindowFindings&>(*result->findings).streams[side.side]));
+    const Reach reach = reach_of_pass(side.query, result->sketch, paths);
+    for (const Place& place : reach.base.places) records[side.side] += paths[place.path].node->count;
+    auto& findings = dynamic_cast<WindowFindings&>(*result->findings);
+    streams[side.side].merge(std::move(findings.streams[side.side]));
+    note_conversions({&findings.conversions[side.side], 1}, reach, true, notes);
+    note_pitfalls(side.query, result->sketch, reach, true, notes);
   }
   notes.left_out.insert(notes.left_out.end(), result->sketch.left_out.begin(), result->sketch.left_out.end());
   return true;

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "base/value.hpp"
 #include "query/tail_bounds.hpp"
 
@@ -49,8 +50,16 @@ double parse_duration(std::string_view option, const std::string& text) {
   return number * units.at(unit);
 }
 
-std::optional<Time> to_time(std::string_view text) {
-  const std::optional<double> seconds = read_time(trim(text));
+std::optional<Time> to_time(std::string_view text, bool calculated) {
+  text = trim(text);
+  const Reading reading = read_value(text);
+  const bool is_basic_date = !calculated && text.size() == 8 && reading.number >= 19e6 && reading.number < 21e6;
+  std::optional<double> seconds;
+  if (reading.kind == ValueKind::number && !is_basic_date) {
+    seconds = reading.number;
+  } else if (const std::optional<WrittenTime> time = read_time(text)) {
+    seconds = time->instant.as_seconds();
+  }
   return seconds && std::abs(*seconds) < kFurthestSeconds ? std::optional(ticks(*seconds)) : std::nullopt;
 }
 

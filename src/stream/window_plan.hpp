@@ -10,8 +10,9 @@ constexpr double kTicksPerSecond = 1e6;
 /// `90s`, `10m`, `1.5h`, `7d`, `2w`, `250ms`, or plain seconds. In seconds.
 double parse_duration(std::string_view option, const std::string& text);
 
-/// Null if it is not a time, or is thousands of years away.
-std::optional<Time> to_time(std::string_view text);
+/// ISO 8601, RFC 2822, or seconds since the epoch. Eight digits that start as a recent year does must be a date, unless
+/// they are a `calculated` number.
+std::optional<Time> to_time(std::string_view text, bool calculated = false);
 
 /// The checked question, and the sketch that will answer it.
 struct WindowPlan {

@@ -12,7 +12,8 @@ WindowQuery read_window_query(const Yaml& item, std::string_view callers_key) {
                    "slide",      "ratio",      "error",    "width",         "since",
                    "until",      "lateness",   "counters", "point",         "top",
                    "self-join",  "join-base",  "join-key", "join-time",     "join-source",
-                   "join-ratio", "confidence", "ns",       "decimal-comma", "skip-non-numeric"});
+                   "join-ratio", "confidence", "ns",       "decimal-comma", "skip-non-numeric",
+                   "thousands"});
   const auto text = [&](const std::string& key) { return item[key].text_or(""); };
   const auto number = [&](const std::string& key) {
     return item[key].given() ? std::optional(item[key].number()) : std::nullopt;
@@ -37,7 +38,8 @@ WindowQuery read_window_query(const Yaml& item, std::string_view callers_key) {
                     item["top"].given() ? item["top"].whole(1, WindowQuery::kMostTop) : 0,
                     item["self-join"].flag(),
                     item["decimal-comma"].flag(),
-                    item["skip-non-numeric"].flag()};
+                    item["skip-non-numeric"].flag(),
+                    text("thousands")};
   if (item["width"].given()) query.width = static_cast<std::uint32_t>(item["width"].whole(2, WindowQuery::kMostWidth));
   read_namespaces(item["ns"], query.namespaces);
   return query;
@@ -62,6 +64,7 @@ std::string as_options(const WindowQuery& query) {
   for (const auto& [prefix, uri] : query.namespaces) add("ns", fmt::format("{}={}", prefix, uri));
   for (const std::string& point : query.points) add("point", point);
   if (query.top > 0) add("top", number(&query.top));
+  add("thousands", query.thousands);
   if (query.self_join) line += " --self-join";
   if (query.decimal_comma) line += " --decimal-comma";
   if (query.skip_non_numeric) line += " --skip-non-numeric";

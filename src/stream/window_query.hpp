@@ -34,6 +34,7 @@ struct WindowQuery {
   bool self_join = false;
   bool decimal_comma = false;
   bool skip_non_numeric = false;
+  std::string thousands;
 
   [[nodiscard]] bool is_join() const { return !sides[1].base.empty(); }
 };

@@ -1,7 +1,9 @@
 #include "stream/window_reader.hpp"
 
 #include "base/fail.hpp"
+#include "base/time.hpp"
 #include "base/wire.hpp"
+#include "query/groups.hpp"
 #include "query/streamed_units.hpp"
 #include "stream/time_finder.hpp"
 
@@ -12,7 +14,8 @@ class WindowReader final : public StreamedUnits {
  public:
   WindowReader(const SiteReading& reading, const SketchData& leaves, const WindowPlan& plan,
                std::span<const StreamPlan> sides, LiveWindows* live)
-      : StreamedUnits(reading, leaves, std::ranges::any_of(sides, &QueryPlan::reads_text_nodes, &StreamPlan::query)),
+      : StreamedUnits(reading, leaves,
+                      Tree::texts_for(std::ranges::any_of(sides, &QueryPlan::reads_text_nodes, &StreamPlan::query))),
         plan_(plan),
         sides_(sides),
         live_(live),
@@ -56,7 +59,9 @@ class WindowReader final : public StreamedUnits {
   }
 
   void read_records(const StreamPlan& side, const Unit& unit, const Owned& owned) {
+    evaluator_.converter.log = nullptr;  // the filter goes the same way again
     const auto records = evaluator_.nodes(side.unfiltered, {}, &owned);
+    evaluator_.converter.log = &findings_->conversions[side.side];
     std::optional<Evaluator::Results<NodeId>> passing;
     std::size_t next_passing = 0;
     const auto passes_filter = [&](NodeId record) {
@@ -71,8 +76,9 @@ class WindowReader final : public StreamedUnits {
       evaluator_.forget_texts();
       std::string_view written;
       std::size_t times = 0;
-      if (const auto found = evaluator_.texts(side.time(), {record}); (times = found.size()) > 0) written = found[0];
-      const std::optional<Time> time = times == 1 ? to_time(written) : std::nullopt;
+      if (const auto found = evaluator_.texts(side.time(), {record}, Wanted::seconds); (times = found.size()) > 0)
+        written = found[0];
+      const std::optional<Time> time = times == 1 ? to_time(written, side.time().type == Type::numbers) : std::nullopt;
       // Sampled or not, so that no refusal depends on the seed.
       const bool passes = passes_filter(record);
       if (passes && !time) refuse_time(side, unit, times, written);
@@ -135,7 +141,9 @@ class WindowReader final : public StreamedUnits {
       fail(times == 0 ? Fault::usage : Fault::input,
            "{}: a record has no time in {}. Check the path, or add [{} != ''] to the base to leave such records out",
            place_of(unit), path, path);
-    fail(Fault::input, "{}: cannot read the time {} in {}; it must be ISO 8601, or seconds since the epoch",
+    fail(Fault::input,
+         "{0}: cannot read the time {1} in {2}; it must be ISO 8601, RFC 2822 or seconds since the epoch. Write "
+         "parse-date({2}, FORMAT) for another form, or number({2}) for seconds that look like a date",
          place_of(unit), quote(written), path);
   }
 
@@ -168,9 +176,10 @@ StreamPlan::StreamPlan(const WindowQuery& window_query, std::size_t which)
              .by = {window_query.sides[which].key, window_query.sides[which].time},
              .namespaces = window_query.namespaces,
              .decimal_comma = window_query.decimal_comma,
-             .skip_non_numeric = window_query.skip_non_numeric}),
+             .skip_non_numeric = window_query.skip_non_numeric,
+             .thousands = window_query.thousands}),
       unfiltered(query.base) {
-  query.shared_prefixes.clear();
+  query.shared_steps.clear();
   if (unfiltered.operation == Operation::path && !unfiltered.steps.empty()) unfiltered.steps.back().predicates.clear();
 }
 
@@ -189,11 +198,12 @@ bool StreamPlan::is_self_contained() const {
 void WindowFindings::merge(Findings&& other) {
   for (const std::size_t side : {0U, 1U})
     streams[side].merge(std::move(dynamic_cast<WindowFindings&>(other).streams[side]));
+  merge_logs(conversions, dynamic_cast<WindowFindings&>(other).conversions);
 }
 
-std::string WindowFindings::pack() const { return to_wire(streams[0], streams[1]); }
+std::string WindowFindings::pack() const { return to_wire(streams[0], streams[1], conversions); }
 
-void WindowFindings::unpack(std::string message) { from_wire(std::move(message), streams[0], streams[1]); }
+void WindowFindings::unpack(std::string message) { from_wire(std::move(message), streams[0], streams[1], conversions); }
 
 std::unique_ptr<PieceReader> make_window_reader(const SiteReading& reading, const SketchData& leaves,
                                                 const WindowPlan& plan, std::span<const StreamPlan> sides,

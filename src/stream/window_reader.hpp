@@ -26,6 +26,7 @@ struct WindowFindings final : Findings {
   explicit WindowFindings(const WindowPlan& plan) : streams{WindowSketch(plan), WindowSketch(plan)} {}
 
   Streams streams;
+  std::vector<ConversionLog> conversions{2};  ///< By side.
 
   void merge(Findings&& other) override;
   [[nodiscard]] std::string pack() const override;

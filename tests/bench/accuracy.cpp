@@ -1,4 +1,5 @@
-// The accuracy study: coverage, width and bias of every aggregate, over many seeds. It fails if an interval lies.
+// The accuracy study: coverage, width and bias of every aggregate, over many seeds. It fails if an interval lies,
+// if a value is called exact and is not right, or if intervals are wider than they need to be.
 //   accuracy [SEEDS [CORPUS]]
 #include <fmt/format.h>
 
@@ -20,20 +21,37 @@ constexpr std::array<std::string_view, 9> kColumns{"count", "sum", "avg",      "
                                                    "min",   "max", "distinct", "share"};
 constexpr std::size_t kGroups = 10;  // the largest, whose intervals users read first
 
+/// Count, sum, average, median and share. The others have a side that only the summary bounds.
+constexpr std::array<std::size_t, 5> kJudgedByWidth{0, 1, 2, 3, 8};
+constexpr double kMostExcessWidth = 2;
+
 struct Score {
-  double intervals = 0, covered = 0;
-  std::vector<double> widths;
+  double intervals = 0, covered = 0, falsely_exact = 0;
+  std::vector<double> widths, errors;  ///< Relative to the truth.
 
   void add(const Interval& interval, const Interval& exact) {
-    if (!exact.estimate || (interval.is_exact() && interval.estimate &&
-                            std::abs(*interval.estimate - *exact.estimate) <= 1e-9 * std::abs(*exact.estimate)))
-      return;
+    if (!exact.estimate) return;
+    const double truth = *exact.estimate;
     const double low = interval.low.value_or(-HUGE_VAL);
     const double high = interval.high.value_or(HUGE_VAL);
-    const double slack = 1e-9 * std::abs(*exact.estimate);
+    const double slack = 1e-9 * std::abs(truth);
+    const bool holds = low <= truth + slack && truth - slack <= high;
+    if (interval.is_exact()) {
+      falsely_exact += holds && interval.estimate ? 0 : 1;
+      return;
+    }
     ++intervals;
-    covered += low <= *exact.estimate + slack && *exact.estimate - slack <= high ? 1 : 0;
-    if (*exact.estimate != 0) widths.push_back((high - low) / std::abs(*exact.estimate));
+    covered += holds ? 1 : 0;
+    if (truth == 0) return;
+    widths.push_back((high - low) / std::abs(truth));
+    if (interval.estimate) errors.push_back(std::abs(*interval.estimate / truth - 1));
+  }
+
+  /// The median width, as a multiple of what the estimates' own errors call for.
+  double excess_width() {
+    std::ranges::sort(widths);
+    std::ranges::sort(errors);
+    return errors.empty() ? 0 : widths[widths.size() / 2] / (2 * errors[errors.size() * 95 / 100]);
   }
 
   std::string cell() {
@@ -51,7 +69,7 @@ struct Score {
 
 /// Σv/π over all groups, before any clamping.
 double raw_total(const SketchData& sketch, const QueryPlan& plan) {
-  UnitTree tree(false);
+  UnitTree tree(Tree::Texts::left_out);
   Grouper grouper(plan, tree.tree());
   for_each_kept_unit(sketch, tree, [&](const KeptUnit& unit, const Owned& owned, double probability) {
     grouper.add({owned, probability, &sketch.shards.at(unit.shard), unit.offset});
@@ -64,7 +82,7 @@ class Study {
   explicit Study(std::uint64_t seeds) : seeds_(seeds) {}
 
   void add_case(const std::string& name, const std::string& file, const std::string& base,
-                const std::vector<std::string>& by, const std::string& measure) {
+                const std::vector<std::string>& by, const std::string& measure, bool judge_widths) {
     const Query query{.base = base,
                       .by = by,
                       .aggregates = {{},
@@ -96,6 +114,10 @@ class Study {
       fmt::print("| {} ", one.cell());
       pooled_.intervals += one.intervals, pooled_.covered += one.covered;
       failed_ |= one.is_significantly_low(runs);
+      falsely_exact_ += one.falsely_exact;
+    }
+    for (const std::size_t column : kJudgedByWidth) {
+      if (judge_widths) widest_ = std::max(widest_, scores[column].excess_width());
     }
     fmt::print("| {:+.1f} ± {:.1f} |\n", 100 * error / runs, 100 * standard_error);
     failed_ |= std::abs(error / runs) > 4.5 * standard_error + 1e-9;
@@ -104,7 +126,10 @@ class Study {
   [[nodiscard]] bool passes() const {
     fmt::print("\nPooled coverage: {:.2f}% of {} intervals.\n", 100 * pooled_.covered / pooled_.intervals,
                pooled_.intervals);
-    return !failed_ && pooled_.covered >= 0.94 * pooled_.intervals;
+    fmt::print("Called exact and wrong: {}.\n", falsely_exact_);
+    fmt::print("On generated data, the median width is at most {:.2f} times the need.\n", widest_);
+    return !failed_ && falsely_exact_ == 0 && widest_ <= kMostExcessWidth &&
+           pooled_.covered >= 0.94 * pooled_.intervals;
   }
 
  private:
@@ -122,6 +147,8 @@ class Study {
 
   std::uint64_t seeds_;
   Score pooled_;
+  double falsely_exact_ = 0;
+  double widest_ = 0;
   bool failed_ = false;
 };
 
@@ -133,7 +160,7 @@ void add_corpus(Study& study, const std::string& corpus, const TempFolder& folde
                     [&](Member& member) { read_into(xml, member.bytes, SIZE_MAX); });
     if (xml.size() < 1 << 20) continue;  // a twentieth would be a handful of records
     study.add_case(fmt::format("{} `{}`", name.substr(0, name.find('.')), question["sum"].get<std::string>()),
-                   folder.write("a.xml", xml), question["base"], question["by"], question["sum"]);
+                   folder.write("a.xml", xml), question["base"], question["by"], question["sum"], false);
   }
 }
 
@@ -149,7 +176,8 @@ int main(int count, char** arguments) try {
                                   {"signed", Law::signed_values},
                                   {"spiky", Law::spiky}}) {
     Random random(1);
-    study.add_case(name, folder.write("a.xml", skewed_rows(random, 60000, 10, law)), "//r[@even='true']", {"@g"}, "@v");
+    study.add_case(name, folder.write("a.xml", skewed_rows(random, 60000, 10, law)), "//r[@even='true']", {"@g"}, "@v",
+                   true);
   }
   if (count > 2) add_corpus(study, arguments[2], folder);
   return study.passes() ? 0 : 1;

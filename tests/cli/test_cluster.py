@@ -139,8 +139,8 @@ def test_a_sketch_grows(example, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def large(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("large")
+def large(module_folder):
+    folder = module_folder / "large"
     run("generate", "-o", folder, "--records", 500000)
     return ["--topology", folder / "cluster.yaml", "--size", "300K", "--nodes", 200]
 

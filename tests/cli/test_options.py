@@ -9,9 +9,9 @@ ROWS = 20000
 
 
 @pytest.fixture(scope="module")
-def log(tmp_path_factory):
+def log(module_folder):
     rows = "".join(f'<e t="{i}" early="{i - 10**6}" k="k{i % 4}" v="{i % 97}"/>\n' for i in range(10**6, 10**6 + ROWS))
-    return write(tmp_path_factory.mktemp("options") / "log.xml", f"<log>\n{rows}</log>")
+    return write(module_folder / "log.xml", f"<log>\n{rows}</log>")
 
 
 def first_value(answer):

@@ -34,8 +34,8 @@ def holds(row, truth):
 
 
 @pytest.fixture(scope="module")
-def log(tmp_path_factory):
-    return write(tmp_path_factory.mktemp("log") / "log.xml", as_xml(EVENTS))
+def log(module_folder):
+    return write(module_folder / "log.xml", as_xml(EVENTS))
 
 
 @pytest.mark.parametrize("counters", ["panes", "histograms"])

@@ -6,7 +6,9 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace statsreduce;
   try {
-    const SketchData sketch = parse_sketch({reinterpret_cast<const char*>(data), size});
+    if (size == 0) return 0;
+    const int version = 1 + data[0] % kFormatVersion;
+    const SketchData sketch = parse_sketch({reinterpret_cast<const char*>(data) + 1, size - 1}, version);
     for (const Format format : {Format::table, Format::json})
       std::ignore = render_description(sketch, "a.srk", {format}, false);
     for (const Query& query :

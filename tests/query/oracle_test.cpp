@@ -3,36 +3,98 @@
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
 
+#include <numeric>
+
+#include "query/random_xpath.hpp"
 #include "support/checks.hpp"
-#include "support/documents.hpp"
 #include "support/sketching.hpp"
 
 namespace statsreduce::test {
 namespace {
 
 using Words = std::vector<std::string>;
-using Totals = std::map<std::string, std::pair<double, double>>;  // count and sum, by group
+/// Each aggregate of each group, in the order of `query_of`.
+using Truth = std::map<std::string, std::vector<std::optional<double>>>;
+
+struct Question {
+  Spellings base, dimension, measure, distinct;
+};
+
+Query query_of(const Question& question) {
+  const std::string& measure = question.measure.ours;
+  return {.base = question.base.ours,
+          .by = {question.dimension.ours},
+          .aggregates = {{},
+                         {Aggregate::sum, measure},
+                         {Aggregate::avg, measure},
+                         {Aggregate::min, measure},
+                         {Aggregate::max, measure},
+                         {Aggregate::median, measure},
+                         {Aggregate::quantile, measure, 0.75},
+                         {Aggregate::distinct, question.distinct.ours}}};
+}
 
 class Libxml2 {
  public:
   explicit Libxml2(const std::string& xml)
-      : document_(xmlReadMemory(xml.data(), static_cast<int>(xml.size()), "", nullptr, 0), xmlFreeDoc) {}
+      : document_(xmlReadMemory(xml.data(), static_cast<int>(xml.size()), "", nullptr, XML_PARSE_NOCDATA), xmlFreeDoc) {
+    remove_empty_texts(xmlDocGetRootElement(document_.get()));
+  }
 
-  Totals answer(const Query& query) {
-    Totals totals;
-    const auto bases = evaluate(query.base, reinterpret_cast<xmlNodePtr>(document_.get()));
+  Truth answer(const Question& question) {
+    std::map<std::string, Group> groups;
+    const auto bases = evaluate(question.base.plain, reinterpret_cast<xmlNodePtr>(document_.get()));
     for (xmlNodePtr base : nodes_of(*bases)) {
-      double sum = 0;
-      for (const std::string& value : strings(query.aggregates[1].measure, base)) sum += std::stod(value);
-      const Words values = strings(query.by[0], base);
-      std::set<std::string> groups(values.begin(), values.end());
-      if (groups.empty()) groups.insert("");
-      for (const std::string& group : groups) ++totals[group].first, totals[group].second += sum;
+      const Words values = strings(question.dimension.plain, base);
+      std::set<std::string> keys(values.begin(), values.end());
+      if (keys.empty()) keys.insert("");
+      for (const std::string& key : keys) {
+        Group& group = groups[key];
+        ++group.count;
+        for (const std::string& value : strings(question.measure.plain, base))
+          group.numbers.push_back(std::stod(value));
+        for (const std::string& value : strings(question.distinct.plain, base)) group.texts.insert(value);
+      }
     }
-    return totals;
+    Truth truth;
+    for (auto& [key, group] : groups) truth[key] = aggregates_of(group);
+    return truth;
   }
 
  private:
+  struct Group {
+    double count = 0;
+    std::vector<double> numbers;
+    std::set<std::string> texts;
+  };
+
+  static std::vector<std::optional<double>> aggregates_of(Group& group) {
+    std::vector<double>& numbers = group.numbers;
+    const auto texts = static_cast<double>(group.texts.size());
+    if (numbers.empty()) return {group.count, {}, {}, {}, {}, {}, {}, texts};
+    std::ranges::sort(numbers);
+    const double sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
+    return {group.count,
+            sum,
+            sum / static_cast<double>(numbers.size()),
+            numbers.front(),
+            numbers.back(),
+            numbers[(numbers.size() + 1) / 2 - 1],
+            numbers[(3 * numbers.size() + 3) / 4 - 1],
+            texts};
+  }
+
+  /// libxml2 makes one of empty CDATA, which XPath's data model forbids.
+  static void remove_empty_texts(xmlNodePtr parent) {
+    for (xmlNodePtr next = parent->children; next != nullptr;) {
+      xmlNodePtr child = std::exchange(next, next->next);
+      if (child->type == XML_ELEMENT_NODE) remove_empty_texts(child);
+      if (child->type != XML_TEXT_NODE || xmlStrlen(child->content) > 0) continue;
+      xmlUnlinkNode(child);
+      xmlFreeNode(child);
+    }
+  }
+
   static std::span<xmlNodePtr> nodes_of(const xmlXPathObject& result) {
     return result.nodesetval == nullptr
                ? std::span<xmlNodePtr>()
@@ -41,15 +103,18 @@ class Libxml2 {
 
   std::unique_ptr<xmlXPathObject, decltype(&xmlXPathFreeObject)> evaluate(const std::string& expression,
                                                                           xmlNodePtr from) {
-    return {xmlXPathNodeEval(from, reinterpret_cast<const xmlChar*>(expression.c_str()), context_.get()),
-            xmlXPathFreeObject};
+    xmlXPathObjectPtr result =
+        xmlXPathNodeEval(from, reinterpret_cast<const xmlChar*>(expression.c_str()), context_.get());
+    if (result == nullptr) throw std::runtime_error("libxml2 refuses " + expression);
+    return {result, xmlXPathFreeObject};
   }
 
+  /// Trimmed, as keys and values are, and without the empty and the missing.
   Words strings(const std::string& expression, xmlNodePtr from) {
     Words found;
     const auto add = [&](xmlChar* text) {
-      if (const std::string value = reinterpret_cast<char*>(text); !value.empty() && value != "NaN")
-        found.push_back(value);
+      const std::string value(trim(reinterpret_cast<char*>(text)));
+      if (!value.empty() && value != "NaN") found.push_back(value);
       xmlFree(text);
     };
     const auto result = evaluate(expression, from);
@@ -62,73 +127,6 @@ class Libxml2 {
   std::unique_ptr<xmlXPathContext, decltype(&xmlXPathFreeContext)> context_{xmlXPathNewContext(document_.get()),
                                                                             xmlXPathFreeContext};
 };
-
-std::string random_path(Random& random, int depth);
-
-std::string random_predicate(Random& random, int depth) {
-  static const Words plain{"@n > 2",
-                           "@w = 'x'",
-                           "@w != 'y'",
-                           "1",
-                           "last()",
-                           "position() < 3",
-                           "c >= 10",
-                           "not(@n)",
-                           "contains(@w, 'x')",
-                           "@n mod 2 = 0",
-                           "d = @w",
-                           "starts-with(name(), 'a')"};
-  if (depth > 1 || random.below(3) > 0) return pick(random, plain);
-  const std::string path = random_path(random, depth + 1);
-  return pick(random,
-              Words{path, "not(" + path + ")", "count(" + path + ") > 1", path + " and @n", path + " or c < 5"});
-}
-
-std::string random_path(Random& random, int depth) {
-  static const Words axes{"",
-                          "",
-                          "",
-                          "",
-                          ".//",
-                          "../",
-                          "ancestor::",
-                          "following-sibling::",
-                          "preceding-sibling::",
-                          "descendant-or-self::",
-                          "parent::",
-                          "following::",
-                          "preceding::"};
-  static const Words names{"a", "a", "b", "c", "d", "*"};
-  std::string path = pick(random, axes);
-  path += pick(random, names);
-  if (random.below(3) == 0) path += '[' + random_predicate(random, depth) + ']';
-  return depth < 2 && random.below(4) == 0 ? path + '/' + random_path(random, depth + 1) : path;
-}
-
-Query random_query(Random& random) {
-  const std::string start = pick(random, Words{"//", "//", "/r/", "//a/", "//*/"});
-  const std::string base = random_path(random, 0);
-  const std::string path = random_path(random, 1);
-  const std::string other = random_path(random, 1);
-  Query query{.base = pick(random, Words{start + base, start + base, "//a", "/r", "//*", "//c | //d", "//b/@w",
-                                         "//a[@w='x']", "(//a)[2]", "//d/text()"})};
-  query.by = {pick(
-      random, Words{"@w", "name()", "name(..)", "../@w", "d", path + "/@w", "count(" + path + ")",
-                    "boolean(" + path + ")", "substring(@w, 1, 1)", "concat(@w, '-', @n)", "translate(@w, 'xz', 'Z')",
-                    "substring-after(@w, 'z')", "/r/@w", ".", "round(@n div 2)", "d | @w"})};
-  query.aggregates = {
-      {},
-      {Aggregate::sum, pick(random, Words{"@n", "c", ".//c", ".//@n", "../@n", other + "/@n", "count(" + other + ")",
-                                          "sum(.//c)", "string-length(@w)", "@n * 2 - 1", "count(.//*)"})}};
-  return query;
-}
-
-Totals totals_of(const Answer& answer) {
-  Totals totals;
-  for (const Row& row : answer.rows)
-    totals[row.key[0].value_or("")] = {estimate_of(row.values[0]), row.values[1].estimate.value_or(0)};
-  return totals;
-}
 
 /// Nothing if it is refused for a reason that plain XPath does not have.
 std::optional<Answer> unless_refused(const std::function<Answer()>& asking) {
@@ -145,30 +143,39 @@ std::optional<Answer> unless_refused(const std::function<Answer()>& asking) {
 struct Coverage {
   int intervals = 0, missed = 0;
 
-  void add(const Answer& answer, const Totals& truth) {
+  void add(const Answer& answer, const Truth& truth) {
     if (!answer.unseen) {
       EXPECT_EQ(answer.rows.size(), truth.size());
     }
     for (const Row& row : answer.rows) {
-      ASSERT_TRUE(truth.contains(row.key[0].value_or("")));
-      const auto [count, sum] = truth.at(row.key[0].value_or(""));
-      for (const auto& [value, expected] : {std::pair(row.values[0], count), std::pair(row.values[1], sum)}) {
-        EXPECT_TRUE(!value.is_exact() || value.estimate.value_or(0) == expected)
-            << "called exact: " << estimate_of(value) << ", truth " << expected;
-        intervals += value.is_exact() ? 0 : 1;
-        missed += value.is_exact() || covers(value, expected) ? 0 : 1;
+      const std::string key = row.key[0].value_or("");
+      ASSERT_TRUE(truth.contains(key)) << "there is no group " << key;
+      for (std::size_t i = 0; i < row.values.size(); ++i) {
+        SCOPED_TRACE(fmt::format("{} of \"{}\"", answer.aggregates[i], key));
+        add(row.values[i], truth.at(key)[i]);
       }
+    }
+  }
+
+  void add(const Value& value, std::optional<double> truth) {
+    if (value.is_exact()) {
+      EXPECT_TRUE(truth ? value.estimate && covers(value, *truth) : !value.estimate)
+          << "called exact: " << estimate_of(value) << ", truth " << truth.value_or(NAN);
+    } else if (truth) {
+      ++intervals;
+      missed += covers(value, *truth) ? 0 : 1;
     }
   }
 };
 
 TEST(Evaluator, AgreesWithLibxml2OrRefuses) {
   const TempFolder folder;
+  enum Way { from_whole, exactly, from_nodes, from_sample };
   std::array<int, 4> answered{};
   Coverage coverage;
-  for (std::uint64_t seed = 0; seed < 80 && !HasFailure(); ++seed) {
+  for (std::uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
     Random random(seed);
-    const std::string xml = plain_document(random, 150);
+    const std::string xml = remarked_document(random, 120);
     Libxml2 oracle(xml);
     Job job = job_for({folder.write("a.xml", xml)});
     job.reading.rule = tiny_units(seed % 2 == 0 ? 60 : 700);
@@ -176,29 +183,32 @@ TEST(Evaluator, AgreesWithLibxml2OrRefuses) {
     const SketchData whole = run_alone(job);
     job.reading.sketch = {.size = 2200, .seed = seed, .nodes = 60};
     const SketchData sampled = run_alone(job);
-    for (int i = 0; i < 40 && !HasFailure(); ++i) {
-      Query query = random_query(random);
-      SCOPED_TRACE(fmt::format("seed {}: --base \"{}\" --by \"{}\" --sum \"{}\"", seed, query.base, query.by[0],
-                               query.aggregates[1].measure));
-      const Totals truth = oracle.answer(query);
-      const std::array answers{unless_refused([&] { return ask(whole, query); }),
-                               unless_refused([&] { return ask_exactly(job, query, 2); }),
-                               unless_refused([&] { return query.from_nodes = true, ask(whole, query); }),
-                               unless_refused([&] { return query.from_nodes = false, ask(sampled, query); })};
-      for (std::size_t way = 0; way < answers.size(); ++way) {
+    RandomXpath xpath(random);
+    for (int i = 0; i < 50 && !HasFailure(); ++i) {
+      const Question question{xpath.base(), xpath.dimension(), xpath.measure(), i % 2 == 0 ? "@w" : xpath.dimension()};
+      SCOPED_TRACE(fmt::format(R"(seed {}: --base "{}" --by "{}" --sum "{}" --distinct "{}")", seed, question.base.ours,
+                               question.dimension.ours, question.measure.ours, question.distinct.ours));
+      const Query query = query_of(question);
+      Query of_nodes = query;
+      of_nodes.from_nodes = true;
+      const Truth truth = oracle.answer(question);
+      const std::array answers{
+          unless_refused([&] { return ask(whole, query); }), unless_refused([&] { return ask_exactly(job, query, 2); }),
+          unless_refused([&] { return ask(whole, of_nodes); }), unless_refused([&] { return ask(sampled, query); })};
+      for (const Way way : {from_whole, exactly, from_nodes, from_sample}) {
         const std::optional<Answer>& answer = answers[way];
         if (!answer) continue;
+        SCOPED_TRACE(fmt::format("way {}", static_cast<int>(way)));
         ++answered[way];
-        if (way == 3) coverage.add(*answer, truth);
-        EXPECT_TRUE(way == 3 || (answer->exact && totals_of(*answer) == truth))
-            << "way " << way << ": " << testing::PrintToString(totals_of(*answer)) << testing::PrintToString(truth);
+        EXPECT_TRUE(way == from_sample || answer->exact);
+        coverage.add(*answer, truth);
       }
     }
   }
-  EXPECT_GT(answered[0], 1500);
-  EXPECT_GT(answered[1], 500);
-  EXPECT_GT(answered[2], 50);
-  EXPECT_GT(answered[3], 500);
+  EXPECT_GT(answered[from_whole], 4000);
+  EXPECT_GT(answered[exactly], 1500);
+  EXPECT_GT(answered[from_nodes], 50);
+  EXPECT_GT(answered[from_sample], 1000);
   EXPECT_LT(coverage.missed, 0.05 * coverage.intervals);
 }
 

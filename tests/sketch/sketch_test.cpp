@@ -63,7 +63,7 @@ void expect_same(const PathNode& ours, const PathNode& truth, const std::string&
   const auto facts = [](const PathNode& node) {
     const FieldStats field = node.field();
     return std::tuple(node.count, node.children.size(), field.numbers.count, field.numbers.low, field.numbers.high,
-                      field.comma_numbers.count, field.missing, field.texts, field.first_date, field.last_date,
+                      field.comma_numbers.count, field.missing, field.texts, field.times.first(), field.times.last(),
                       field.months.counts);
   };
   ASSERT_EQ(facts(ours), facts(truth)) << path;
@@ -252,6 +252,50 @@ TEST(Sketch, DoesNotDependOnThreadsOrOnWhatOverflows) {
     SketchData five = run_alone(job, 5);
     EXPECT_TRUE(stored_form(one) == stored_form(five)) << xml.substr(0, 100);
     EXPECT_EQ(one.summary.elements(), 501 + summary_by_expat(xml).elements());
+  }
+}
+
+/// Sorts, tables and buffers change their method with size, so these samples hold tens of thousands of units.
+TEST(Sketch, IsInDocumentOrderAndTheSameOnAnyThreadsWhenItIsLarge) {
+  const TempFolder folder;
+  Random random(6);
+  std::vector<std::string> files;
+  for (const std::size_t rows : {150000U, 700U, 60000U})
+    files.push_back(folder.write(fmt::format("{}.xml", rows), skewed_rows(random, rows, 2000, Law::lognormal)));
+  for (const std::uint64_t size : {5U << 20, 32U << 20}) {
+    Job job = job_for(files, {.size = size});
+    job.least_piece = 200000;
+    std::string on_one_thread;
+    for (const unsigned threads : {1U, 3U, 8U}) {
+      SketchData sketch = run_alone(job, threads);
+      ASSERT_GT(sketch.records.units().size(), 40000);
+      EXPECT_TRUE(std::ranges::is_sorted(sketch.records.units(), {},
+                                         [](const KeptUnit& unit) { return std::pair(unit.shard, unit.offset); }));
+      if (threads == 1) on_one_thread = stored_form(sketch);
+      EXPECT_TRUE(threads == 1 || stored_form(sketch) == on_one_thread) << size << " bytes, " << threads << " threads";
+      if (!sketch.records.is_whole()) continue;
+      EXPECT_EQ(ask(sketch, {.base = "/rows/r[last()]"}).rows[0].values[0].estimate, 3);
+    }
+  }
+}
+
+TEST(Summary, KnowsTheFirstAndLastTimeInAnyZones) {
+  const TempFolder folder;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    std::map<std::uint64_t, std::string> by_instant;
+    std::string xml = "<r>";
+    for (int i = 0; i < 3000; ++i) {
+      const std::uint64_t instant = 1'600'000'000 + random.below(seed % 2 == 0 ? 500'000 : 90'000'000);
+      const int hours = static_cast<int>(random.below(47)) - 23;
+      const std::string local = format_time(static_cast<double>(instant) + 3600 * hours).substr(0, 19);
+      const auto [time, added] = by_instant.try_emplace(instant, fmt::format("{}{:+03}:00", local, hours));
+      xml += fmt::format("<a t='{}'/>", time->second);
+    }
+    const SketchData sketch = sketch_of(folder.write("a.xml", xml + "</r>"), {.size = 2000});
+    const FieldStats field = sketch.summary.children.at("r").children.at("a").children.at("@t").field();
+    EXPECT_EQ(field.times.first(), by_instant.begin()->second);
+    EXPECT_EQ(field.times.last(), by_instant.rbegin()->second);
   }
 }
 

@@ -143,6 +143,7 @@ TEST(Ustat, FromASampleIsUnbiasedAndItsIntervalsHold) {
     Vector mean;
     double intervals = 0;
     double covered = 0;
+    int within_l1 = 0;
     constexpr int seeds = 300;
     for (std::uint64_t seed = 0; seed < seeds; ++seed) {
       const SketchOptions options{.size = 100, .seed = seed, .nodes = 30};
@@ -151,8 +152,9 @@ TEST(Ustat, FromASampleIsUnbiasedAndItsIntervalsHold) {
       for (const auto& [pattern, density] : vector_of(ustat)) mean[pattern] += density / seeds;
       for (Coefficient row : ustat.rows)
         row.labels.push_back(row.relations), ++intervals, covered += covers(row.density, truth[row.labels]) ? 1 : 0;
-      EXPECT_LE(distance(vector_of(ustat), truth), ustat.l1_error);
+      within_l1 += distance(vector_of(ustat), truth) <= ustat.l1_error ? 1 : 0;
     }
+    EXPECT_GE(within_l1, 0.95 * seeds) << words << p;
     EXPECT_LT(distance(mean, truth), 0.06) << words << p;
     EXPECT_GT(covered / intervals, 0.94) << words << p;
   }

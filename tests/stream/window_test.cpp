@@ -1,24 +1,19 @@
 #include <algorithm>
 
-#include "base/value.hpp"
 #include "stream/histograms.hpp"
+#include "stream/window_plan.hpp"
 #include "support/checks.hpp"
 #include "support/documents.hpp"
 
 namespace statsreduce::test {
 namespace {
 
-TEST(Time, ReadsIso8601AndEpochSeconds) {
-  for (const char* same : {"2024-02-29T12:30:00Z", "2024-02-29T12:30", "2024-02-29 12:30:00.000",
-                           "2024-02-29T14:30:00+02:00", "2024-02-29T07:00:00-0530", "20240229T123000Z", "1709209800"}) {
-    EXPECT_EQ(read_time(same), 1709209800.0) << same;
-  }
-  EXPECT_EQ(read_time("1969-12-31"), -86400.0);
-  EXPECT_EQ(read_time("1970-01-01T00:00:01,25"), 1.25);
-  for (const char* wrong :
-       {"2023-02-29", "01/02/2024", "2024-13-01", "2024-01-01T25:00", "2024-01-01T10:00 CET", "yesterday", ""})
-    EXPECT_EQ(read_time(wrong), std::nullopt) << wrong;
-  EXPECT_EQ(format_time(1709209800.5), "2024-02-29T12:30:00.500Z");
+TEST(WindowTime, IsADateOrSecondsSinceTheEpoch) {
+  for (const char* same : {"2024-02-29", "20240229", "1709164800", "Thu, 29 Feb 2024 00:00:00 GMT"})
+    EXPECT_EQ(to_time(same), 1709164800 * kTicksPerSecond) << same;
+  EXPECT_EQ(to_time("12340101"), 12340101 * kTicksPerSecond);
+  EXPECT_EQ(to_time("20240229", true), 20240229 * kTicksPerSecond);
+  EXPECT_EQ(to_time("20241399"), std::nullopt);
 }
 
 TEST(Histogram, CountsAnySuffixWithinItsErrorAlsoAfterMerges) {

@@ -1,5 +1,11 @@
 #include "support/sketching.hpp"
 
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <fstream>
 
 #include "base/portable.hpp"
@@ -9,6 +15,8 @@
 
 namespace statsreduce::test {
 namespace {
+
+int open_folders = 0;
 
 void forget_examples(PathNode& node) {
   const auto forget = [](FieldStats& field) { field.text_example = field.comma_example = ""; };
@@ -25,15 +33,25 @@ Partial run(const Job& job, unsigned threads) {
 
 }  // namespace
 
-TempFolder::TempFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "statsreduce-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
-  path_ = name;
+TempFolder::TempFolder(std::source_location maker) {
+  const std::string file = std::filesystem::path(maker.file_name()).filename();
+  path_ = fmt::format("/tmp/statsreduce-test-{:016x}-{}", hash_text(file + maker.function_name()), open_folders++);
+  // The run before us removes the folder that we waited for.
+  for (struct stat held{}; lock_ < 0 || fstat(lock_, &held) != 0 || held.st_nlink == 0;) {
+    if (lock_ >= 0) close(lock_);
+    std::filesystem::create_directory(path_);
+    lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (lock_ < 0 ? errno != ENOENT : flock(lock_, LOCK_EX) != 0) throw std::runtime_error("cannot lock " + path());
+  }
+  for (const auto& left_by_a_crash : std::filesystem::directory_iterator(path_))
+    std::filesystem::remove_all(left_by_a_crash);
 }
 
 TempFolder::~TempFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+  close(lock_);
+  --open_folders;
 }
 
 std::string TempFolder::write(const std::string& name, std::string_view bytes) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <source_location>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,11 @@
 
 namespace statsreduce::test {
 
-/// A folder that goes when this does.
+/// A folder that goes when this does. A file's path is part of every key of a sample, so the folder has the same path
+/// on every run: it is named after the function that makes it. Two runs of one test take turns.
 class TempFolder {
  public:
-  TempFolder();
+  explicit TempFolder(std::source_location maker = std::source_location::current());
   TempFolder(const TempFolder&) = delete;
   TempFolder& operator=(const TempFolder&) = delete;
   ~TempFolder();
@@ -23,6 +25,7 @@ class TempFolder {
 
  private:
   std::filesystem::path path_;
+  int lock_ = -1;
 };
 
 /// A job that sketches these files.

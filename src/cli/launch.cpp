@@ -1,0 +1,72 @@
+#include "cli/launch.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace statsreduce {
+namespace {
+
+bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+
+std::size_t number_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  return text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
+}
+
+bool has_terminal() {
+  const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (terminal >= 0) close(terminal);
+  return terminal >= 0;
+}
+
+}  // namespace
+
+Launch find_launch() {
+  const bool in_srun_shell = is_set("SLURM_PTY_PORT");
+  const auto launched = [&](Launch::Kind kind, const char* rank, const char* size) {
+    return Launch{kind, number_in(rank), std::max(number_in(size), number_in(rank) + 1), in_srun_shell};
+  };
+  // Open MPI's mpirun starts its daemons with srun, so Slurm's figures are then of those.
+  if (is_set("OMPI_COMM_WORLD_SIZE"))
+    return launched(Launch::Kind::mpi, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE");
+
+  // In the shell of `srun -n2 --pty bash`, every command has the variables of that step's first task. The tasks of a
+  // further srun have those of their own step, and no terminal.
+  const bool is_the_task = number_in("SLURM_TASK_PID") == static_cast<std::size_t>(getpid());
+  const bool typed_in_shell = in_srun_shell && !is_the_task && number_in("SLURM_PROCID") == 0;
+  if (is_set("PMIX_RANK"))
+    return typed_in_shell && has_terminal() ? Launch{}
+                                            : launched(Launch::Kind::mpi, "PMIX_RANK", "SLURM_STEP_NUM_TASKS");
+  // Open MPI cannot speak PMI. A batch script has SLURM_PROCID too, but is in no step.
+  if (typed_in_shell && number_in("PMI_RANK") == 0) return {};
+  if (number_in("PMI_SIZE") > 1) return launched(Launch::Kind::copies, "PMI_RANK", "PMI_SIZE");
+  if (number_in("SLURM_STEP_NUM_TASKS") > 1)
+    return launched(Launch::Kind::copies, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
+  return {};
+}
+
+std::string Launch::why_unconnected(std::size_t ranks) const {
+  if (ranks >= size) return "";
+  if (kind == Kind::copies) {
+    return "this launcher starts copies that cannot reach each other. Use `srun --mpi=pmix statsreduce ...`, or Open "
+           "MPI's mpirun";
+  }
+  return fmt::format(
+      "the launcher started {} ranks, but MPI connects only {}. It is probably of another version of Open MPI than "
+      "this "
+      "program was built with; use the mpirun of that version",
+      size, ranks);
+}
+
+void give_up_standard_input() {
+  const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (nothing < 0 || nothing == STDIN_FILENO) return;
+  dup2(nothing, STDIN_FILENO);
+  close(nothing);
+}
+
+}  // namespace statsreduce

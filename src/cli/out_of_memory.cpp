@@ -1,0 +1,53 @@
+#include "cli/out_of_memory.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <new>
+#include <system_error>
+#include <tuple>
+
+#include "statsreduce/error.hpp"
+
+// mimalloc's own `new` aborts when it fails, because it is built as C. Its `malloc` and `delete` serve as they are.
+// A sanitizer brings all of them itself.
+#ifdef STATSREDUCE_MIMALLOC
+void* operator new(std::size_t bytes) {
+  if (void* memory = std::malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
+
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  const auto multiple = static_cast<std::size_t>(alignment);
+  if (void* memory = std::aligned_alloc(multiple, (bytes + multiple - 1) / multiple * multiple)) return memory;
+  throw std::bad_alloc();
+}
+
+void* operator new[](std::size_t bytes) { return operator new(bytes); }
+void* operator new[](std::size_t bytes, std::align_val_t alignment) { return operator new(bytes, alignment); }
+#endif
+
+namespace statsreduce {
+
+bool is_lack_of_memory(const std::exception& error) {
+  if (const auto* system = dynamic_cast<const std::system_error*>(&error))
+    return system->code() == std::errc::resource_unavailable_try_again ||
+           system->code() == std::errc::not_enough_memory;
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+}
+
+void report_lack_of_memory() {
+  static const std::terminate_handler usual = std::set_terminate([] {
+    try {
+      if (std::current_exception()) throw;
+    } catch (const std::exception& error) {
+      if (!is_lack_of_memory(error)) usual();
+      for (const std::string_view part : {std::string_view("statsreduce: "), kOutOfMemory, std::string_view("\n")})
+        std::ignore = write(STDERR_FILENO, part.data(), part.size());
+      std::_Exit(static_cast<int>(Fault::input));
+    }
+    usual();
+  });
+}
+
+}  // namespace statsreduce

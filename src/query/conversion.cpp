@@ -1,0 +1,227 @@
+#include "query/conversion.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "base/value.hpp"
+
+namespace statsreduce {
+namespace {
+
+constexpr std::size_t kLongestExample = 128;
+
+bool is_all_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+
+/// `1234.5` of `1,234.5`, if the marks stand where they can: before the last three digits, and then every three or, as
+/// in India, every two.
+std::optional<std::string> without_thousands(std::string_view text, std::string_view mark) {
+  const std::size_t sign = text.starts_with('+') || text.starts_with('-') ? 1 : 0;
+  std::string plain(text.substr(0, sign));
+  text.remove_prefix(sign);
+  if (text.starts_with('0')) return std::nullopt;
+  for (bool first = true;; first = false) {
+    const auto digits = static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+    plain += text.substr(0, digits);
+    text.remove_prefix(digits);
+    const bool last = !text.starts_with(mark);
+    if (last && (digits != 3 || text.find(mark) != std::string_view::npos)) return std::nullopt;
+    if (last) return plain + std::string(text);
+    if (digits > 3 || digits < (first ? 1 : 2)) return std::nullopt;
+    text.remove_prefix(mark.size());
+  }
+}
+
+/// The options under which a text would be a number, each with that number.
+std::vector<std::string> ways_to_read(std::string_view value) {
+  constexpr std::array marks{",", "", ".", " ", "'", "\u00A0", "\u202F", "\u2019"};
+  std::vector<std::string> ways;
+  std::vector<Number> meanings;
+  for (const std::string mark : marks) {
+    for (const bool decimal_comma : {false, true}) {
+      if (mark == (decimal_comma ? "," : ".")) continue;
+      const std::optional<Number> number = NumberRule{decimal_comma, false, mark}.read(value);
+      if (!number || std::ranges::find(meanings, *number) != meanings.end()) continue;
+      meanings.push_back(*number);
+      std::string options = decimal_comma ? "--decimal-comma" : "";
+      if (!mark.empty()) options += fmt::format("{}--thousands {}", decimal_comma ? " " : "", shell_word(mark));
+      ways.push_back(fmt::format("{} if it means {}", options.empty() ? "no option" : options, number->text()));
+    }
+  }
+  return ways;
+}
+
+std::string parse_date_advice(std::string_view where) {
+  return fmt::format(R"(Write parse-date({}, FORMAT) in its place, with a FORMAT such as "%m/%d/%Y" or "%d.%m.%Y")",
+                     where);
+}
+
+/// Skipping is advised only for what we cannot tell how to read, or the answer would lack good values.
+std::string advice_for_number(std::string_view value, std::string_view where) {
+  if (const std::vector<std::string> ways = ways_to_read(value); !ways.empty())
+    return fmt::format("Add {}", fmt::join(ways, ", or "));
+  if (read_time_or_part(value)) {
+    return fmt::format(R"(It is a time: compare it with a date in quotes, such as "2015" or "2015-03-01", or )"
+                       "calculate with seconds({})",
+                       where);
+  }
+  if (looks_like_a_date(value) && read_value(value).kind != ValueKind::date) return parse_date_advice(where);
+  return "Add --skip-non-numeric to leave such values out";
+}
+
+void keep_least(std::string& example, std::string_view value) {
+  value = leading_bytes(value, kLongestExample);
+  if (!value.empty() && (example.empty() || value < example)) example = value;
+}
+
+}  // namespace
+
+void NumberRule::check() const {
+  if (thousands.empty()) return;
+  if (count_characters(thousands) != 1 || thousands.find_first_of("0123456789+-eE") != std::string::npos)
+    fail(Fault::usage, "--thousands takes the one character between groups of digits, not {}", quote(thousands));
+  if (thousands == "," && decimal_comma) fail(Fault::usage, "--thousands , cannot go with --decimal-comma");
+  if (thousands == "." && !decimal_comma) fail(Fault::usage, "--thousands . needs --decimal-comma");
+}
+
+std::optional<Number> NumberRule::read(std::string_view text) const {
+  std::optional<std::string> plain;
+  if (!thousands.empty() && text.find(thousands) != std::string_view::npos) {
+    plain = without_thousands(text, thousands);
+    if (!plain) return std::nullopt;
+    text = *plain;
+  }
+  const Reading reading = read_value(text);
+  const bool is_number =
+      reading.kind == ValueKind::number || (reading.kind == ValueKind::comma_number && decimal_comma);
+  return is_number ? std::optional(Number::of_text(text, reading.number)) : std::nullopt;
+}
+
+std::optional<Number> read_seconds(std::string_view value, const NumberRule& rule) {
+  if (const std::optional<WrittenTime> time = read_time(value)) return time->instant.as_seconds();
+  // Eight digits are a date in some order far more often than they are a second of the early 1970s.
+  return value.size() == 8 && is_all_digits(value) ? std::nullopt : rule.read(value);
+}
+
+bool sorts_as_date(std::string_view value) {
+  const ValueKind kind = read_value(value).kind;
+  return kind == ValueKind::date || (kind == ValueKind::text && read_time(value));
+}
+
+bool is_same_value(std::string_view value, std::string_view other, bool other_is_literal) {
+  if (value == other) return true;
+  const std::optional<WrittenTime> one = read_time(value);
+  if (!one || (is_all_digits(value) && is_all_digits(other))) return false;
+  const std::optional<WrittenTime> another = other_is_literal ? read_time_or_part(other) : read_time(other);
+  return another && compare_times(*one, *another) == 0;
+}
+
+bool is_readable(Wanted wanted, std::string_view value, const NumberRule& rule) {
+  if (is_absent(value)) return true;
+  switch (wanted) {
+    case Wanted::number: return rule.read(value).has_value();
+    case Wanted::seconds: return read_seconds(value, rule).has_value();
+    case Wanted::time: return read_time_or_part(value).has_value();
+    case Wanted::equal_to_time: return read_time(value) || !looks_like_a_date(value);
+    case Wanted::comparable: return rule.read(value) || read_time_or_part(value);
+    case Wanted::extreme: return rule.read(value) || sorts_as_date(value);
+    case Wanted::text:
+    case Wanted::text_as_written:
+    case Wanted::length: break;
+  }
+  return true;
+}
+
+void refuse_value(Wanted wanted, std::string_view value, std::string_view where) {
+  if (wanted == Wanted::number || wanted == Wanted::comparable || wanted == Wanted::extreme) {
+    fail(Fault::usage, "{} has the value {}, which is not a number. {}", where, quote(value),
+         advice_for_number(value, where));
+  }
+  const bool is_other_format = read_value(value).kind != ValueKind::date && looks_like_a_date(value);
+  std::string advice = parse_date_advice(where);
+  if (is_all_digits(value)) {
+    advice += wanted == Wanted::seconds ? fmt::format("; or number({}) if it counts seconds", where)
+                                        : R"(, or "%s" if it counts seconds)";
+  } else if (!is_other_format) {
+    advice += "; or, if it is no date, add --skip-non-numeric to leave such values out";
+  }
+  fail(Fault::usage, "{} has the value {}, which is not a time in ISO 8601 or RFC 2822. {}", where, quote(value),
+       advice);
+}
+
+void refuse_mixed_extremes(std::string_view date, std::string_view where) {
+  fail(Fault::usage,
+       R"({0} has numbers, and dates such as {1}. For the dates, write extract({0}, "^.+[-:].+$") in its place; for )"
+       "the numbers, add --skip-non-numeric",
+       where, quote(date));
+}
+
+void refuse_too_large(std::string_view what) {
+  fail(Fault::usage, "{} is too large: a number must be below 1.8e308", what);
+}
+
+Number value_or_refuse(const ExactSum& sum, std::string_view what) {
+  const Number value = sum.value();
+  if (std::isinf(value.real())) refuse_too_large(what);
+  return value;
+}
+
+void Conversions::add_skipped(std::string_view value, double weight) {
+  skipped += weight;
+  keep_least(skipped_example, value);
+}
+
+void Conversions::merge(const Conversions& other) {
+  read += other.read;
+  add_skipped(other.skipped_example, other.skipped);
+  keep_least(grouped_example, other.grouped_example);
+  has_point_fraction |= other.has_point_fraction;
+}
+
+Conversions& Converter::conversions_of(std::string_view where) {
+  const auto found = log->find(where);
+  return found != log->end() ? found->second : (*log)[std::string(where)];
+}
+
+bool Converter::accept(std::string_view value, std::string_view where) {
+  if (log == nullptr || !(rule_.skip_non_numeric || rule_.decimal_comma)) return true;
+  Conversions& conversions = conversions_of(where);
+  conversions.read += weight;
+  if (rule_.decimal_comma && rule_.thousands.empty() && value.find('.') != std::string_view::npos) {
+    if (without_thousands(value, ".")) {
+      keep_least(conversions.grouped_example, value);
+    } else {
+      conversions.has_point_fraction = true;
+    }
+  }
+  return true;
+}
+
+void Converter::skip(std::string_view value, std::string_view where) {
+  if (log != nullptr) conversions_of(where).add_skipped(value, weight);
+}
+
+bool Converter::reject(Wanted wanted, std::string_view value, std::string_view where) {
+  if (is_absent(value)) return false;
+  if (!rule_.skip_non_numeric) refuse_value(wanted, value, where);
+  skip(value, where);
+  return false;
+}
+
+Number Converter::number(std::string_view value, std::string_view where) {
+  const std::optional<Number> number = rule_.read(value);
+  number ? accept(value, where) : reject(Wanted::number, value, where);
+  return number.value_or(Number::missing());
+}
+
+Number Converter::seconds(std::string_view value, std::string_view where) {
+  const std::optional<Number> seconds = read_seconds(value, rule_);
+  seconds ? accept(value, where) : reject(Wanted::seconds, value, where);
+  return seconds.value_or(Number::missing());
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,164 @@
+#include "sketch/scrub.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+#include "scan/markup.hpp"
+
+namespace statsreduce {
+namespace {
+
+/// The hashes by which features may know one path: one for each element that could be its file's root.
+using Hashes = std::vector<std::uint64_t>;
+
+class SummaryScrubber {
+ public:
+  SummaryScrubber(SketchData& sketch, const DropRule& rule)
+      : features_(sketch.records.features()), grafted_(!sketch.leaves.empty()), cursor_(rule) {}
+
+  std::set<std::pair<std::string, std::string>> dropped_attributes;  ///< Element and `@name`.
+
+  void scrub_children(PathNode& parent, std::string_view parent_name, Hashes above) {
+    if (above.empty() || (grafted_ && parent.any_succession)) above.push_back(0);
+    for (auto& [name, node] : parent.children) {
+      Hashes hashes = above;
+      for (std::uint64_t& hash : hashes) hash = hash_text(name, hash);
+      if (name.starts_with('@')) {
+        scrub_field(node, hashes, cursor_.drops_attribute(name));
+        if (node.dropped) dropped_attributes.emplace(parent_name, name);
+        continue;
+      }
+      cursor_.enter(name);
+      scrub_field(node, hashes, cursor_.drops_text());
+      scrub_children(node, name, hashes);
+      cursor_.leave();
+    }
+  }
+
+ private:
+  /// A feature tells its field's values too: by its name, which is a hash, and by its priorities.
+  void scrub_field(PathNode& node, const Hashes& hashes, bool named) {
+    node.dropped = node.dropped || named;
+    bool lost_keys = false;
+    for (auto keyed = node.keyed.begin(); keyed != node.keyed.end();) {
+      const std::string& key = keyed->first;
+      const bool key_is_dropped = cursor_.drops_attribute('@' + key.substr(0, key.find('=')));
+      if (node.dropped || key_is_dropped) {
+        for (const std::uint64_t hash : hashes) features_.switch_off(FieldId{hash}.with_key(key));
+      }
+      if (node.dropped) keyed->second.forget_values();
+      if (key_is_dropped) node.unkeyed.merge(keyed->second);
+      lost_keys = lost_keys || key_is_dropped;
+      keyed = key_is_dropped ? node.keyed.erase(keyed) : std::next(keyed);
+    }
+    for (const std::uint64_t hash : hashes) {
+      if (lost_keys) features_.add_field(FieldId{hash});  // or it would seem to have kept all of those values
+      if (lost_keys || node.dropped) features_.switch_off(FieldId{hash});
+    }
+    // The features of pooled keys cannot be found by name.
+    if (node.other_keys.count() > 0 && !node.other_keys.dropped && (node.dropped || lost_keys))
+      features_.switch_off_keys();
+    if (!node.dropped) return;
+    node.unkeyed.forget_values();
+    node.other_keys.forget_values();
+  }
+
+  Features& features_;
+  bool grafted_;
+  DropCursor cursor_;
+};
+
+/// A default is the value of each element that lacks the attribute.
+void scrub_defaults(Grammar& grammar, const DropRule& rule,
+                    const std::set<std::pair<std::string, std::string>>& dropped_attributes) {
+  for (auto& [name, element] : grammar.elements) {
+    DropCursor cursor(rule);
+    cursor.enter(name);
+    for (AttributeRule& attribute : element.attributes) {
+      const std::string field = '@' + attribute.name;
+      if (attribute.value.empty() || !(cursor.drops_attribute(field) || dropped_attributes.contains({name, field})))
+        continue;
+      attribute.value.clear();
+      attribute.presence = AttributeRule::implied;
+    }
+  }
+}
+
+/// A message may quote the input, after the file's name.
+void cut_quotation(std::string& message) {
+  const std::size_t quotation = message.find_first_of("\"&", message.find(": "));
+  if (quotation != kNowhere) message.replace(quotation, kNowhere, "text that --drop hides");
+}
+
+/// A cursor in the element of a context, or else where a shard's root stands.
+DropCursor cursor_in(const SketchData& sketch, const DropRule& rule, std::uint64_t shard, std::uint64_t context) {
+  std::vector<std::string_view> path;
+  for (const Ancestor& ancestor : sketch.ancestors(shard, context))
+    path.push_back(next_markup(ancestor.bytes, 0).name());
+  return DropCursor(rule, path);
+}
+
+void scrub_records(SketchData& sketch, const DropRule& rule) {
+  RecordSample& records = sketch.records;
+  std::map<std::uint64_t, std::uint64_t> shard_of_context;
+  const auto note_contexts = [&](std::uint64_t shard, std::uint64_t context) {
+    while (context != 0 && shard_of_context.emplace(context, shard).second)
+      context = records.contexts().at(context).parent;
+  };
+  for (const auto& [input, leaf] : sketch.leaves) note_contexts(leaf.shard, leaf.context);
+  records.rewrite([&](const KeptUnit& unit, std::string_view bytes) {
+    note_contexts(unit.shard, unit.context);
+    const bool is_own_context = unit.kind == UnitKind::container;
+    const std::uint64_t parent = is_own_context ? records.contexts().at(unit.context).parent : unit.context;
+    return cursor_in(sketch, rule, unit.shard, parent).apply(bytes);
+  });
+  for (const auto& [id, shard] : shard_of_context) {
+    Context& context = records.contexts().at(id);
+    context.bytes = cursor_in(sketch, rule, shard, context.parent).apply(context.bytes);
+  }
+}
+
+bool drops_anything(const PathNode& parent, DropCursor& cursor) {
+  return std::ranges::any_of(parent.children, [&](const auto& child) {
+    if (child.first.starts_with('@')) return cursor.drops_attribute(child.first);
+    cursor.enter(child.first);
+    const bool drops = cursor.drops_text() || drops_anything(child.second, cursor);
+    cursor.leave();
+    return drops;
+  });
+}
+
+}  // namespace
+
+void scrub_outline(SketchData& sketch, const DropRule& rule) {
+  if (!rule.names_fields()) return;
+  SummaryScrubber scrubber(sketch, rule);
+  scrubber.scrub_children(sketch.summary, "", {});
+  for (auto& [input, tree] : sketch.unplaced) scrubber.scrub_children(tree, "", {});
+  for (auto& [id, grammar] : sketch.grammars) scrub_defaults(grammar, rule, scrubber.dropped_attributes);
+  for (std::string& why : sketch.left_out) cut_quotation(why);
+}
+
+void scrub_samples(SketchData& sketch, const DropRule& rule) {
+  if (!rule.names_fields()) return;
+  sketch.records.settle();
+  scrub_records(sketch, rule);
+  for (auto& entry : sketch.nodes.kept.entries()) {
+    SampledNode& node = entry.item;
+    DropCursor cursor = cursor_in(sketch, rule, node.shard, 0);
+    for (const std::string_view name : node.ancestor_names()) cursor.enter(name);
+    node.neighbourhood.drop_values(cursor);
+  }
+}
+
+std::vector<std::string> unmatched_drops(const SketchData& sketch) {
+  std::vector<std::string> unmatched;
+  for (const std::string& field : sketch.options.drop) {
+    DropRule rule({field}, sketch.options.size);
+    if (!sketch.leaves.empty()) rule.match_at_any_depth();
+    if (DropCursor cursor(rule); !drops_anything(sketch.summary, cursor)) unmatched.push_back(field);
+  }
+  return unmatched;
+}
+
+}  // namespace statsreduce
