@@ -2,10 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 namespace statsreduce {
 namespace {
@@ -57,16 +61,23 @@ std::string Launch::why_unconnected(std::size_t ranks) const {
   }
   return fmt::format(
       "the launcher started {} ranks, but MPI connects only {}. It is probably of another version of Open MPI than "
-      "this "
-      "program was built with; use the mpirun of that version",
+      "this program was built with; use the mpirun of that version",
       size, ranks);
 }
 
-void give_up_standard_input() {
-  const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-  if (nothing < 0 || nothing == STDIN_FILENO) return;
-  dup2(nothing, STDIN_FILENO);
-  close(nothing);
+void discard_copy_of_standard_input() {
+  struct stat ours {};
+  struct stat from_srun {};
+  const std::string of_task = fmt::format("/proc/{}/fd/0", number_in("SLURM_TASK_PID"));
+  if (fstat(STDIN_FILENO, &ours) != 0 || !S_ISFIFO(ours.st_mode) || stat(of_task.c_str(), &from_srun) != 0 ||
+      ours.st_ino != from_srun.st_ino)
+    return;
+  // Closing it would not do: Slurm keeps what a task has not taken, and sends no more.
+  std::thread([copy = dup(STDIN_FILENO)] {
+    for (std::array<char, 1 << 16> bytes{}; read(copy, bytes.data(), bytes.size()) > 0;) {
+    }
+  }).detach();
+  std::ignore = std::freopen("/dev/null", "r", stdin);
 }
 
 }  // namespace statsreduce

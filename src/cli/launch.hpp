@@ -25,7 +25,7 @@ struct Launch {
 
 Launch find_launch();
 
-/// For a rank that will not read it. srun gives it to every task, and stops when one of them does not take it.
-void give_up_standard_input();
+/// For every rank but the one that reads it. srun gives its input to every task, and waits for the slowest.
+void discard_copy_of_standard_input();
 
 }  // namespace statsreduce

@@ -36,7 +36,7 @@ int run(std::span<char*> arguments, const Launch& launch, Transport& transport) 
     if (launch.speaks()) Console::warn(why);
     return static_cast<int>(Fault::usage);
   }
-  if (transport.rank() != 0) give_up_standard_input();
+  if (transport.rank() != 0) discard_copy_of_standard_input();
   return command->run(transport);
 }
 

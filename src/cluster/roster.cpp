@@ -96,6 +96,12 @@ std::vector<ListedInput> list_own(const Site& site, const ShardName& name, const
     readers = {rank};
   } else if (name.local || !site.host.empty()) {
     readers = ranks_on(roster, host);
+    if (name.local && (pattern == "-" || pattern == "/dev/stdin") && readers.size() > 1) {
+      fail(Fault::usage,
+           "--local {} would be read once on {}, but each rank has a standard input of its own. Name pipes with "
+           "{{rank}}",
+           pattern, host);
+    }
     if (rank != (name.local ? readers.front() : leader)) return {};
   } else if (rank != 0) {
     return {};

@@ -52,6 +52,17 @@ bool Expression::goes_down() const {
          std::ranges::all_of(steps, is_downward, &PathStep::axis);
 }
 
+bool Expression::stays_below() const {
+  if (operation == Operation::union_of) return std::ranges::all_of(arguments, &Expression::stays_below);
+  bool below = false;
+  return operation == Operation::path && !absolute && arguments.empty() &&
+         std::ranges::all_of(steps, [&](const PathStep& step) {
+           below = below || step.axis == Axis::child || step.axis == Axis::descendant;
+           return is_downward(step.axis) ||
+                  (below && (step.axis == Axis::following_sibling || step.axis == Axis::preceding_sibling));
+         });
+}
+
 std::vector<const Expression*> conjuncts_of(const PathStep& step) {
   std::vector<const Expression*> parts;
   for (const Expression& predicate : step.predicates) add_conjuncts(predicate, parts);

@@ -171,6 +171,8 @@ struct Expression {
 
   /// Whether it selects only nodes at or below the context node, along steps that one unit at a time can follow.
   [[nodiscard]] bool goes_down() const;
+  /// The same, but it may also step sideways once it is below its context, as `key/following-sibling::*` does.
+  [[nodiscard]] bool stays_below() const;
 
   /// Whether `test` holds for it, or for any expression inside it.
   template <class Test>

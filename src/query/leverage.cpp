@@ -35,12 +35,13 @@ Leverage::Leverage(const QueryPlan& plan, const SketchData& sketch, const PathIn
   }
   for (std::size_t i = 0; i < by_parts_.size(); ++i) {
     const Expression* path = plan.measures[i].nodes_in_parts();
+    const Facts& parts = path != nullptr ? reach.parts[i] : reach.measures[i];
+    if (base_in_records_ && plan.measures[i].expression.stays_below()) path = &plan.measures[i].expression;
     if (path == nullptr) continue;
-    const Facts& parts = reach.parts[i];
     const bool deep = path->contains([](const Expression& part) {
-      return std::ranges::any_of(part.steps, [](const PathStep& step) {
-        return step.axis == Axis::descendant || step.axis == Axis::descendant_or_self;
-      });
+      return part.operation == Operation::union_of || std::ranges::any_of(part.steps, [](const PathStep& step) {
+               return step.axis == Axis::descendant || step.axis == Axis::descendant_or_self;
+             });
     });
     const double shared_by = deep ? nesting_ : 1;
     const double nodes = times(shared_by, of_nodes(parts.places));

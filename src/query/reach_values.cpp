@@ -276,7 +276,7 @@ Facts Reach::total_of(const Expression& call, Facts terms) {
   const auto in_container = [&](const Place& place) { return is_container(place); };
   const auto is_unlisted = [&](const Place& place) { return place.text || index_[place.path].is_pool(); };
   double most = terms.most;
-  if (call.arguments[0].goes_down() && !base.places.empty() && std::ranges::none_of(base.places, in_container)) {
+  if (call.arguments[0].stays_below() && !base.places.empty() && std::ranges::none_of(base.places, in_container)) {
     const std::uint64_t in_unit = std::ranges::any_of(terms.places, is_unlisted)
                                       ? sketch_.largest_unit
                                       : sketch_.most_elements * std::max<std::size_t>(terms.places.size(), 2);

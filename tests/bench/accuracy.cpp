@@ -67,14 +67,15 @@ struct Score {
   }
 };
 
-/// Σv/π over all groups, before any clamping.
+/// Σv/π of a query without groups, before any clamping.
 double raw_total(const SketchData& sketch, const QueryPlan& plan) {
   UnitTree tree(Tree::Texts::left_out);
   Grouper grouper(plan, tree.tree());
   for_each_kept_unit(sketch, tree, [&](const KeptUnit& unit, const Owned& owned, double probability) {
     grouper.add({owned, probability, &sketch.shards.at(unit.shard), unit.offset});
   });
-  return Estimator::total_of(grouper.groups.totals[0], {}).estimate();
+  const Group& only = grouper.groups.by_key[""];
+  return only.tallies.empty() ? 0 : Estimator::total_of(only.tallies[0], {}).estimate();
 }
 
 class Study {

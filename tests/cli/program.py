@@ -1,6 +1,7 @@
 """Runs the program as a user would."""
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -47,3 +48,10 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def stored_bytes(path):
+    """A file, and what each zstd frame in it holds."""
+    data = path.read_bytes()
+    frames = [data[found.start():] for found in re.finditer(re.escape(b"\x28\xb5\x2f\xfd"), data)]
+    return data + b"".join(subprocess.run(["zstd", "-dc"], input=frame, capture_output=True).stdout for frame in frames)

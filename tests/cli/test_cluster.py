@@ -101,17 +101,6 @@ def test_a_stopped_rank_ends_the_job(tmp_path, sent):
         assert not messages(stderr) and "rank 0 with PID" in stderr
 
 
-def test_plain_srun_is_refused():
-    assert "srun --mpi=pmix" in run("describe", "a.xml", status=2, env={"SLURM_STEP_NUM_TASKS": "4"}).stderr
-
-
-def test_a_launcher_that_speaks_only_pmi_may_start_one_task(example):
-    for rank in "01":
-        refusal = run("describe", "a.xml", status=2, env={"PMI_RANK": rank, "PMI_SIZE": "2"}).stderr
-        assert ("srun --mpi=pmix" in refusal) == (rank == "0")
-    run("describe", example / "south.xml", env={"PMI_RANK": "0", "PMI_SIZE": "1"})
-
-
 @pytest.mark.parametrize("stores", [True, False])
 @pytest.mark.parametrize("option", [[], ["--checkpoint", "parts"], ["--checkpoint=parts"]])
 def test_the_batch_script_requeues_only_a_run_that_stored_something(tmp_path, option, stores):
@@ -169,6 +158,16 @@ def test_a_changed_shard_is_read_again(tmp_path):
         write(tmp_path / "d/a.xml", f"<a n='{value}'/>")
         os.utime(tmp_path / "d/a.xml", (0, int(value)))
         assert estimates(ask(*job)) == {value: [1]}
+    assert "Resumed 1 part" in run(*job).stderr
+
+
+def test_a_shard_is_read_again_when_its_dtd_changes_or_appears(here):
+    write(here / "a.xml", '<!DOCTYPE r SYSTEM "x.dtd"><r><a/><a v="1"/></r>')
+    job = ["query", "a.xml", "--base", "//a", "--sum", "@v", "--checkpoint", "parts"]
+    assert estimates(ask(*job)) == {(): [1]}
+    for default in [5, 7]:
+        write(here / "x.dtd", f'<!ATTLIST a v CDATA "{default}">')
+        assert estimates(ask(*job)) == {(): [1 + default]}
     assert "Resumed 1 part" in run(*job).stderr
 
 

@@ -1,46 +1,23 @@
 """Every form of input gives the clean file's answer, or a message with the file and the cause."""
 import bz2
 import gzip
-import io
 import lzma
+import os
 import random
 import resource
 import subprocess
-import tarfile
-import zipfile
 import zlib
 
 import pytest
 from lxml import etree
-from program import MAME, ask, estimates, needs_mame, run, write
+from packing import tar, zipped, zstd
+from program import MAME, ask, command, estimates, needs_mame, run, write
 
 NAMES = ["café", "naïve", "plain"]
 ROWS = "".join(f'<a n="{NAMES[i % 3]}"><v>{random.Random(i).randrange(10**9)}</v></a>\n' for i in range(6000))
 XML = f"<r>\n{ROWS}</r>\n".encode()
 QUERY = ["--base", "//a", "--by", "@n", "-q"]
 EXPECTED = {name: [2000] for name in NAMES}
-
-
-def zstd(data):
-    return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
-
-
-def tar(members, mode="w"):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode=mode) as archive:
-        for name, data in members.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(data)
-            archive.addfile(info, io.BytesIO(data))
-    return packed.getvalue()
-
-
-def zipped(members):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return packed.getvalue()
 
 
 PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstd,
@@ -125,6 +102,79 @@ def test_a_dtd_is_read_only_from_the_documents_folder_or_the_option(tmp_path):
         assert estimates(ask("query", file, *QUERY, "--dtd", outside)) == {"café": [2]}
 
 
+@pytest.mark.parametrize("system_id", ["my%20file.dtd", "my file.dtd", "file:my%20file.dtd", "..\\dtds\\x.dtd",
+                                       "../dtds/x.dtd"])
+def test_a_dtd_within_the_named_folder_is_found_however_it_is_spelt(here, system_id):
+    dtd = b'<!ATTLIST a v CDATA "5">'
+    files = {"d/docs/a.xml": f'<!DOCTYPE r SYSTEM "{system_id}"><r><a/><a v="1"/></r>'.encode(),
+             "d/docs/my file.dtd": dtd, "d/dtds/x.dtd": dtd}
+    for name, content in files.items():
+        write(here / name, content)
+    for source in ["d", "d/*/*.xml", write(here / "a.tar", tar(files)), write(here / "a.zip", zipped(files))]:
+        assert estimates(ask("query", source, "--base", "//a", "--sum", "@v")) == {(): [6]}, source
+
+
+def test_a_dtd_that_was_not_read_is_named_in_answers_that_it_could_change(here):
+    write(here / "a.xml", '<!DOCTYPE r SYSTEM "elsewhere.dtd"><r><a/><a v="1"/></r>')
+    run("sketch", "a.xml", "-o", "a.srk")
+    for source in [["a.xml"], ["a.xml", "--exact"], ["a.srk"]]:
+        assert "elsewhere.dtd" in run("query", *source, "--base", "//a", "--sum", "@v", "-q").stdout
+        assert "elsewhere.dtd" not in run("query", *source, "--base", "//a", "-q").stdout
+
+
+def test_an_undefined_entity_in_a_default_is_an_error(here):
+    write(here / "x.dtd", '<!ENTITY known "k"><!ATTLIST a w CDATA "&known;&amp;&#38;" v CDATA "a&nosuch;b">')
+    write(here / "a.xml", '<!DOCTYPE r SYSTEM "x.dtd"><r><a/></r>')
+    assert "&nosuch;" in run("query", "a.xml", "--base", "//a", "--by", "@v", status=3).stderr
+
+
+@pytest.mark.parametrize("page", ["037", "273", "500", "1140"])
+def test_each_ebcdic_page_is_read_as_declared(here, page):
+    write(here / "a.xml", f'<?xml version="1.0" encoding="IBM{page}"?><r><a n="Möller [!]"/></r>'.encode(f"cp{page}"))
+    assert estimates(ask("query", "a.xml", *QUERY)) == {"Möller [!]": [1]}
+
+
+def test_patterns_lose_nothing_in_silence(here):
+    for name in ["d/a.xml", "d/sub/b.xml", "d/sub/deep/c.xml", "d/.hidden/d.xml", "[2023]/e.xml", "2/f.xml"]:
+        write(here / name, "<a/>")
+
+    def files(pattern):
+        return sorted(os.path.basename(name) for name in estimates(ask("query", pattern, "--base", "/a", "--by", "$file")))
+    assert files("d/**/*.xml") == files("d") == ["a.xml", "b.xml", "c.xml"]
+    assert files("[2023]") == files("[2023]/*.xml") == ["e.xml"]
+    assert files("[0-9]/*.xml") == ["f.xml"]
+    (here / "d/gone.xml").symlink_to("nothing.xml")
+    for source in ["d", "d/*.xml", "d/*/b.xml"]:
+        assert "gone.xml" in run("describe", source, status=3).stderr
+
+
+def test_a_folder_that_cannot_be_read_is_an_error(here):
+    for name in ["d/open/a.xml", "d/locked/b.xml"]:
+        write(here / name, "<a/>")
+    (here / "d/locked").chmod(0)
+    # Root reads any folder, unless it gives up that right.
+    user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    try:
+        for source in ["d", "d/*/*.xml", "d/*/b.xml", "d/**/*.xml"]:
+            done = subprocess.run([*user, *command("describe", source)], capture_output=True, text=True)
+            assert done.returncode == 3 and "d/locked" in done.stderr, source
+    finally:
+        (here / "d/locked").chmod(0o700)
+
+
+@pytest.mark.parametrize("new", ["<r><a n='2'/></r>", "<r><a n='1'/></r><r><a n='1'/></r>", "<r/>"])
+def test_a_file_that_changes_during_the_run_is_an_error(here, new):
+    os.utime(write(here / "b.xml", "<r><a n='1'/></r>"), (0, 0))
+    os.mkfifo("a.pipe")
+    write(here / "t.yaml", "{shards: b.xml, children: [{shards: a.pipe}]}")  # a child is read first
+    with subprocess.Popen(command("query", "--topology", "t.yaml", *QUERY, "--threads", 1), stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE, text=True) as job:
+        with open("a.pipe", "w") as pipe:  # by now it has listed its inputs
+            write(here / "b.xml", new)
+            pipe.write("<r/>")
+        assert "b.xml: the file changed" in job.communicate(timeout=60)[1] and job.returncode == 3
+
+
 def test_flaws_are_counted_once(tmp_path):
     file = write(tmp_path / "a.xml", '\n<?xml version="1.0"?><r>a & b &c\v</r><?xml version="1.0"?><r/>')
     notes = run("describe", file).stderr
@@ -146,42 +196,6 @@ def test_the_mame_folder_equals_libxml2():
             truth.setdefault(supported, [0])[0] += 1
     for way in [[], ["--exact"]]:
         assert estimates(ask("query", MAME, "--base", "//software", "--by", "@supported", *way)) == truth
-
-
-PARTS = {f"{name}.xml": b"<r>" + b"<a/>" * count + b"</r>" for name, count in [("a", 1), ("b", 10), ("c", 100)]}
-
-
-def count_of(packed, *options):
-    return estimates(ask("query", "-", "--base", "//a", *options, stdin=packed))[()][0]
-
-
-def without_magic(packed):
-    header = bytearray(packed[:148] + b" " * 8 + packed[156:257] + bytes(255))
-    header[148:156] = b"%06o\0 " % sum(header)
-    return bytes(header) + packed[512:]
-
-
-def test_an_archive_that_lost_a_member_is_refused():
-    whole = zipped(PARTS)
-    second = whole.find(b"PK\3\4", 4)
-    pax = tar({"x" * 120 + ".xml": b"\n" * 5000 + PARTS["a.xml"], "b.xml": PARTS["b.xml"]})
-    for damaged in [tar(PARTS)[:1024], gzip.compress(tar(PARTS)[:2048]), pax[:512] + b"x" + pax[513:],
-                    whole[:second] + b"XX" + whole[second + 2:], whole[:-22]]:
-        assert "cannot read the archive" in run("describe", "-", stdin=damaged, status=3).stderr
-
-
-def test_unusual_archives_are_read():
-    assert count_of(tar({"BZh1.xml": PARTS["b.xml"]})) == 10
-    assert count_of(without_magic(tar(PARTS))) == 111
-    assert count_of(tar(PARTS) * 2) == 222
-    assert count_of(zipped({"d/": b"", **PARTS}) + bytes(900_000)) == 111
-    assert count_of(zipped({"ä.xml": PARTS["b.xml"]}).replace("ä".encode(), b"\xff\xfe")) == 10
-    assert count_of(zipped({**PARTS, **{f"{i}/": b"" for i in range(66000)}})) == 111
-
-
-def test_a_members_name_does_not_depend_on_the_locale(tmp_path):
-    file = write(tmp_path / "a.zip", zipped({"ä.xml": PARTS["a.xml"]}))
-    assert ask("describe", file, env={"LC_ALL": "C"})["shards"][0]["name"].endswith("a.zip/ä.xml")
 
 
 def test_lack_of_memory_is_not_damage(tmp_path):

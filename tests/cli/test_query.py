@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from lxml import etree
-from program import CORPUS, ROOT, SALES, ask, command, estimates, needs_corpus, run, write
+from program import CORPUS, SALES, ask, command, estimates, needs_corpus, run, write
 
 SHOP = """<shop xmlns:a="urn:one" xmlns:b="urn:two" name="s">
 <item zip="0501" price="2.50" qty="2" on="2015-03-01"><tag k="c" v="red"/><tag k="s" v="L"/><a:n>1</a:n></item>
@@ -26,7 +26,7 @@ ANSWERS = [
     ("--sum n", {(): [3]}),
     ("--sum x:n --ns x=urn:two", {(): [2]}),
     ("--sum e --decimal-comma", {(): [37.77]}),
-    ("--sum w --skip-non-numeric", {(): [None]}),
+    ("--sum 'w|n' --skip-non-numeric", {(): [3]}),
     ("--by t", {"Ünï and <more>": [1], "Neoplasms": [1], None: [3]}),
     ("--by 'lower-case(substring(t, 1, 3))'", {"ünï": [1], "neo": [1], None: [3]}),
     ("--by \"contains(t, 'Neo')\"", {"true": [1], "false": [3]}),
@@ -41,10 +41,11 @@ ANSWERS = [
 ]
 MESSAGES = [
     ("--sum w", '"12 kg", which is not a number'),
+    ("--sum w --skip-non-numeric", "would skip every value of w"),
     ("--by 'e > 3'", "--decimal-comma"),
     ("--sum 'string-length(tag/@v) * 2'", "where arithmetic needs one"),
     ("--by tag/@k --by tag/@v", "--base //item/tag --by @k --by @v"),
-    ("--by i", "Did you mean /shop/item/t/i (from the base: t/i)?"),
+    ("--by i", "Did you mean t/i?"),
     ("--by 'tag[@k=]'", "  tag[@k=]\n         ^"),
     ("--by 'nosuch(1)'", "there is no function nosuch()"),
     ("--sort avg", "--sort takes key"),
@@ -82,15 +83,6 @@ def test_a_query_file_as_people_type_it(shop, tmp_path):
     assert estimates(answers["good"])["501"] == [1] and "12 kg" in answers["bad"]["error"]
     misspelt = write(tmp_path / "q.yaml", text.replace("sum:", "summ:"))
     assert 'q.yaml:6: unknown key "summ"' in run("query", "absent.xml", "--queries", misspelt, status=2).stderr
-
-
-def test_drop_keeps_only_lengths(example, tmp_path):
-    sketch = tmp_path / "a.srk"
-    run("sketch", example / "south.xml", "--drop", "line/sku", "--drop", "@channel", "-o", sketch)
-    lengths = ["--base", "//order", "--sum", "string-length(line/sku)", "--sum", "string-length(@channel)"]
-    assert estimates(ask("query", sketch, *lengths)) == estimates(ask("query", example / "south.xml", *lengths))
-    for dimension in ["line/sku", "line"]:
-        assert "--drop" in run("query", sketch, "--base", "//order", "--by", dimension, status=4).stderr
 
 
 def test_error_names_a_size_that_meets_it(example, tmp_path):
@@ -136,15 +128,6 @@ def test_sample_is_xml_whose_weights_give_the_estimates(example):
     total = sum(float(order.get("{urn:statsreduce}weight")) * float(order[1].get("value"))
                 for order in extract.xpath("/region//order"))
     assert [total] == pytest.approx(estimates(ask("query", *source, "--base", "//order", *SALES[5:]))[()])
-
-
-def test_the_stored_fixture_opens_and_answers():
-    fixture = ROOT / "tests/fixtures/format-1/orders.srk"
-    expected = json.loads((ROOT / "tests/fixtures/format-1/orders.json").read_text())
-    assert ask("describe", fixture)["elements"] == expected["elements"]
-    for country, values in estimates(ask("query", fixture, *SALES)).items():
-        assert values == pytest.approx(expected["sales"][country])
-    assert ask("stats", fixture, "-k", 4, "-p", 2)["sampled"] == 100 and ask("validate", fixture)["valid"]
 
 
 QUESTIONS = json.loads((CORPUS / "questions.json").read_text()) if CORPUS.is_dir() else []
@@ -225,7 +208,7 @@ def test_dates_among_numbers_can_be_skipped(tmp_path, way):
     query = ["query", file, "--base", "//a", "--min", "@v", *way]
     assert "--skip-non-numeric" in run(*query, status=2).stderr
     values = ask(*query, "--skip-non-numeric")["rows"][0]["values"]
-    assert values["min(@v)"] == {"estimate": 1, "low": 1, "high": 1, "missing": 1000}
+    assert values["min(@v)"] == {"estimate": 1, "low": 1, "high": 1, "exact": True, "missing": 1000}
 
 
 def test_json_escapes_what_a_terminal_would_obey(tmp_path):

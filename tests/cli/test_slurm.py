@@ -21,6 +21,18 @@ finish
 srun -N4 -n4 --mpi=pmix "$STATSREDUCE" sketch "$DATA"/*.xml --dry-run >plan.txt
 srun -n2 "$STATSREDUCE" describe "$DATA" 2>plain.txt || true
 
+# Every task gets standard input, and one reads it.
+srun -n2 --mpi=pmix "$STATSREDUCE" query - --base //order --format json <"$DATA"/north.xml >stdin.json
+
+# What is typed in a task's shell is no task of that step, and nor is what the shell submits.
+cat >typed.sh <<'END'
+[ "$SLURM_PROCID" = 0 ] || exit 0
+"$STATSREDUCE" query "$DATA"/north.xml --base //order --format json >typed.json
+"$SCRIPTS/slurm-array.sh" 2 typed.srk "$DATA"/*.xml -- --size 200K
+END
+script --quiet --return --command 'srun -n2 --pty bash -e typed.sh' /dev/null
+finish
+
 # A job that waits on a pipe gets the signal that comes before the time limit.
 mkfifo pipe
 job=$(STATSREDUCE_GRACE=3 sbatch --parsable -n1 "$SCRIPTS/slurm-job.sbatch" sketch "$DATA"/north.xml pipe -o late.srk)
@@ -37,8 +49,11 @@ def test_batch_scripts_on_four_nodes(example, tmp_path):
     subprocess.run([*ISOLATED, ROOT / "tests/cli/private-slurm.sh", tmp_path / "slurm", "bash", "-c", JOBS],
                    cwd=tmp_path, env=variables, check=True, timeout=240)
     expected = ask("query", example, *SALES, "--size", "200K")
-    for name in ["srun", "mpirun", "array"]:
+    for name in ["srun", "mpirun", "array", "typed"]:
         assert ask("query", tmp_path / f"{name}.srk", *SALES) == expected, name
+    for name in ["stdin", "typed"]:
+        answer = json.loads((tmp_path / f"{name}.json").read_text())
+        assert estimates(answer) == estimates(ask("query", example / "north.xml", "--base", "//order")), name
     tree = [line.split(",")[0] for line in (tmp_path / "plan.txt").read_text().splitlines() if " on node" in line]
     assert tree == ["  rank 0 on node1", "    rank 2 on node3", "    rank 1 on node2", "      rank 3 on node4"]
     assert (tmp_path / "plain.txt").read_text().count("srun --mpi=pmix") == 1

@@ -151,9 +151,9 @@ def test_text_for_a_number_is_refused_whatever_is_sampled(tmp_path, base, key, r
                    for i, v in enumerate([2] * 500 + ["1,5"] + [2] * 500))
     query = ["stream", write(tmp_path / "a.xml", f"<r>{rows}</r>"), "--base", base, "--key", key, "--time", "@t",
              "--window", "1d", "--point", "a", "--ratio", ratio]
-    refusal = run(*query, status=2).stderr
+    assert "Add --decimal-comma if it means 1.5" in run(*query, status=2).stderr
     for way_out, count in [("--decimal-comma", 1001), ("--skip-non-numeric", 1000)]:
-        assert way_out in refusal and holds(ask(*query, way_out)["rows"][0], count if key == "@k" else 0)
+        assert holds(ask(*query, way_out)["rows"][0], count if key == "@k" else 0)
 
 
 @pytest.mark.parametrize("key", ["k", "tag[@k='a']/@v", "tokenize(@words)"])

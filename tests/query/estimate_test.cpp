@@ -71,7 +71,9 @@ TEST(Intervals, OfTheSharesOfTwoGroupsMirrorEachOther) {
   const TempFolder folder;
   Random random(1);
   const SketchData sketch = sketch_of(folder.write("a.xml", "<r>" + rows(random, 20000) + "</r>"), {.size = 60000});
-  const Answer answer = ask(sketch, {.base = "//row", .by = {"v > 3"}, .aggregates = {{Aggregate::sum, "v"}}});
+  // Sorted by key: the correction for a row's rank is one-sided.
+  const Answer answer =
+      ask(sketch, {.base = "//row", .by = {"v > 3"}, .aggregates = {{Aggregate::sum, "v"}}, .sort = "key"});
   ASSERT_EQ(answer.rows.size(), 2);
   const Interval one = answer.rows[0].values[0].share.value_or(Interval{});
   const Interval other = answer.rows[1].values[0].share.value_or(Interval{});

@@ -55,7 +55,7 @@ bool expat_accepts(std::string_view xml) {
 std::string scanner_events(const std::string& xml, const ScanSettings& settings, std::size_t capacity) {
   MemorySource memory(xml);
   Lookahead bytes(memory);
-  Member member{"", bytes, {}, "", true};
+  Member member{"", bytes, {}, ""};
   Automaton automaton;
   automaton.set_capacity(capacity);
   ValueObserver observer;

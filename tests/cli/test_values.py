@@ -1,0 +1,139 @@
+"""Dates, numbers and text mean what people mean by them, and following a message's advice gives the right answer."""
+import re
+import shlex
+
+import pytest
+from program import ask, estimates, run, write
+
+WAYS = pytest.mark.parametrize("way", [[], ["--exact"]])
+
+
+def column(*values):
+    return "<r>" + "".join(f'<a v="{value}"/>' for value in values) + "</r>"
+
+
+FEED = column("Tue, 01 Jan 2019 08:00:00 +0000", "Sat, 06 Mar 2021 08:00:00 GMT", "7 Jul 2020 08:00 +0200")
+ZONES = column("2024-01-01T23:00:00-05:00", "2024-01-02T01:00:00Z")
+IDS = column(*range(7654321098765432100, 7654321098765432103))
+US = column("11/30/2019", "02/14/2021", "05/01/2020")
+
+ANSWERS = [
+    (FEED, """--base '//a[@v >= "2020-01-01"]'""", 2),
+    (FEED, """--base '//a[@v = "2020-07-07"]'""", 1),
+    (FEED, """--base '//a[@v < "2021"]'""", 2),
+    (FEED, "--base //a --max @v", "Sat, 06 Mar 2021 08:00:00 GMT"),
+    (ZONES, "--base //a --max @v", "2024-01-01T23:00:00-05:00"),
+    (ZONES, """--base '//a[@v > "2024-01-02T02:00:00Z"]'""", 1),
+    (ZONES, """--base '//a[@v <= "2024-01-02"]'""", 2),
+    (US, """--base '//a[parse-date(@v, "%m/%d/%Y") >= "2020-01-01"]'""", 2),
+    (US, """--base //a --min 'parse-date(@v, "%m/%d/%Y")'""", "2019-11-30"),
+    ('<r><a x="2014-05-01" y="2014-06-01"/><a x="2016-05-01" y="2016-01-01"/></r>', "--base '//a[@y > @x]'", 1),
+    ('<a s="20240131" f="20240301"/>', "--base /a --sum '(seconds(@f) - seconds(@s)) div 86400'", 30),
+    (column(*(f"2024-01-15T10:00:00.00000{i}Z" for i in range(3))), "--base //a --distinct 'seconds(@v)'", 3),
+    (column("Adams", "Smith"), """--base '//a[@v >= "M"]'""", 1),
+    (IDS, "--base '//a[@v = 7654321098765432101]'", 1),
+    (IDS, "--base '//a[@v > 7654321098765432100]'", 2),
+    (IDS, "--base //a --max @v", 7654321098765432102),
+    (IDS, "--base //a --median @v", 7654321098765432101),
+    (IDS, "--base //a --sum '@v mod 10'", 3),
+    (IDS, "--base //a --distinct 'number(@v)'", 3),
+    (column("1e16", "1", "-1e16"), "--base //a --sum @v", 1),
+    (column("1e16", "1", "-1e16"), "--base /r --sum 'sum(a/@v)'", 1),
+    (column("2,345", "900", "1,00,000.5"), "--base //a --sum @v --thousands ,", 103245.5),
+    (column("1.234,5", "12"), "--base //a --sum @v --thousands . --decimal-comma", 1246.5),
+    ("<p><a>Na</a><b>other</b></p>", "--base \"/p[coalesce(a, b) = 'Na']\"", 1),
+    ('<r><a x="1"/><a x=""/><a/></r>', """--base '//a[string(@x) = ""]'""", 2),
+    (column("12 34", "1234"), """--base '//a[translate(@v, "0123456789", "") = ""]'""", 1),
+    ("<r><a><!--c--></a><a>t</a></r>", "--base '//a[not(text())]'", 1),
+]
+
+
+@WAYS
+@pytest.mark.parametrize("xml, options, expected", ANSWERS, ids=[options for _, options, _ in ANSWERS])
+def test_answers(xml, options, expected, way):
+    answer = ask("query", "-", *shlex.split(options), *way, stdin=xml.encode())
+    assert answer["exact"] and estimates(answer) == {(): [expected]}
+
+
+REFUSALS = [
+    (US, """--base '//a[@v >= "2020-01-01"]'""", "parse-date(@v"),
+    (US, """--base '//a[@v = "2020-05-01"]'""", "parse-date(@v"),
+    (US, "--base //a --max @v", "parse-date(@v"),
+    (column("31012024"), "--base //a --max 'seconds(@v)'", "parse-date(@v"),
+    (ZONES, "--base '//a[@v > 2023]'", 'a date in quotes, such as "2015"'),
+    (column("1e308", "1e308"), "--base //a --sum @v", "too large"),
+    (column("1.234", "5,5"), "--base //a --sum @v --decimal-comma", "--thousands ."),
+    ('<a><i x="1" y="1"/><i x="2" y="2"/></a>', "--base /a --by i/@x --by ./child::i/@y", "--base /a/i"),
+]
+
+
+@WAYS
+@pytest.mark.parametrize("xml, options, part", REFUSALS, ids=[options for _, options, _ in REFUSALS])
+def test_what_could_be_misread_is_refused_and_skipping_is_not_advised(xml, options, part, way):
+    refusal = run("query", "-", *shlex.split(options), *way, stdin=xml.encode(), status=2).stderr
+    assert part in refusal and "--skip-non-numeric" not in refusal
+
+
+@pytest.mark.parametrize("value, meanings", [
+    ("12,000", {12, 12000}), ("37,77", {37.77}), ("0,125", {0.125}), ("1,234,567", {1234567}), ("1,234.5", {1234.5}),
+    ("1.234,5", {1234.5}), ("1.234.567", {1234567}), ("1 234", {1234}), ("1\u202f234,5", {1234.5}), ("1'234", {1234})])
+def test_each_advice_for_a_number_gives_the_meaning_that_it_names(value, meanings):
+    query = {"stdin": column(value).encode()}
+    refusal = run("query", "-", "--base", "//a", "--sum", "@v", status=2, **query).stderr
+    ways = re.findall(r"(?:Add|, or) (--.*?) if it means ([\d.]*\d)", refusal)
+    assert {float(meaning) for _, meaning in ways} == meanings
+    for options, meaning in ways:
+        answer = ask("query", "-", "--base", "//a", "--sum", "@v", *shlex.split(options), **query)
+        assert estimates(answer) == {(): [float(meaning)]}
+
+
+@WAYS
+def test_skipped_values_are_counted_in_the_answer(way):
+    query = ["query", "-", "--base", "//a[@v > 1]", "--skip-non-numeric", *way]
+    assert 'skipped 2 values of @v, such as "few"' in run(*query, stdin=column(2, "few", "many").encode()).stdout
+
+
+EXCLUDED_TEXT = {
+    "health": (lambda i: f'<m type="steps" value="{i % 10}"/>' if i % 50 else '<m type="sleep" value="deep"/>',
+               '//m[@type="steps"]', "@value", 90000),
+    "spreadsheet": (lambda i: f"<Row><Cell><Data>k{i % 3}</Data></Cell><Cell><Data>{i % 10}</Data></Cell></Row>",
+                    "//Row", "Cell[2]/Data", 90000),
+    "marc": (lambda i: f'<rec><df tag="245"><sf code="a">T{i}</sf></df><df tag="300"><sf code="a">{i % 10}</sf></df></rec>',
+             "//rec", 'df[@tag="300"]/sf', 90000),
+    "plist": (lambda i: f"<dict><key>Name</key><string>n{i}</string><key>Size</key><string>{i % 10}</string></dict>",
+              "//dict", 'key[.="Size"]/following-sibling::*[1]', 90000),
+}
+
+
+@pytest.mark.parametrize("kind", EXCLUDED_TEXT)
+def test_text_that_a_query_excludes_does_not_stop_it(here, kind):
+    record, base, measure, truth = EXCLUDED_TEXT[kind]
+    query = ["query", write(here / "a.xml", f'<r>{"".join(map(record, range(20000)))}</r>'), "--base", base,
+             "--sum", measure]
+    assert estimates(ask(*query, "--exact")) == {(): [truth]}
+    [cell] = ask(*query, "--size", "200K", "--confidence", 0.9999)["rows"][0]["values"].values()
+    assert 0.7 * truth < cell["low"] < truth < cell["high"] < 1.4 * truth
+
+
+def shares(*query, xml):
+    rows = ask("query", "-", *query, stdin=xml.encode())["rows"]
+    return {row["key"][0]: [cell.get("share", {}).get("estimate") for cell in row["values"].values()] for row in rows}
+
+
+def test_a_share_is_of_the_base_nodes_and_names_its_aggregate():
+    papers = '<r><p n="3"><k>a</k><k>b</k></p><p n="1"><k>a</k></p></r>'
+    query = ["--base", "//p", "--by", "k", "--count", "--sum", "@n"]
+    assert shares(*query, xml=papers) == {"a": [1, 1], "b": [0.5, 0.75]}
+    assert "share of count" in run("query", "-", *query, stdin=papers.encode()).stdout
+
+
+def test_a_sum_with_negative_values_says_that_it_has_no_shares():
+    xml = '<r><a g="x" v="5"/><a g="y" v="-1"/></r>'
+    query = ["--base", "//a", "--by", "@g", "--sum", "@v", "--count"]
+    assert shares(*query, xml=xml) == {"x": [None, 0.5], "y": [None, 0.5]}
+    table = run("query", "-", *query, stdin=xml.encode()).stdout
+    assert "sum(@v) has no shares" in table and "share of sum" not in table
+
+
+def test_a_forgotten_dot_gets_a_hint():
+    assert ".//y" in run("query", "-", "--base", "//a", "--by", "//y", stdin=b"<r><a><y>1</y></a><a><y>2</y></a></r>").stdout
