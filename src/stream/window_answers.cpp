@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/time.hpp"
 #include "base/value.hpp"
+#include "query/rivals.hpp"
 #include "query/tail_bounds.hpp"
 
 namespace statsreduce {
@@ -44,16 +45,29 @@ Range WindowAnswers::before_sampling(double sampled, std::size_t side) const {
 }
 
 /// Collisions only ever add, and with the sketch's confidence they add at most ε_cm of the sample.
-Value WindowAnswers::point(const RangeCounts& counts, std::string_view key) const {
+Value WindowAnswers::point(const RangeCounts& counts, std::string_view key, double correction) const {
   const std::uint64_t hash = plan_.hash_key(trim(key));
   const double least =
       std::max(0.0, point_count(plan_.grid, counts.low, hash) - std::ceil(plan_.grid.epsilon() * counts.sampled));
   const double most = point_count(plan_.grid, counts.high, hash);
   const double ratio = plan_.ratios[0];
-  const Range bounds{before_sampling(least, 0).low, std::min(before_sampling(most, 0).high, counts.records)};
+  const double confidence = 1 - (1 - plan_.query.confidence) * correction;
+  const Range bounds{count_before_sampling(least, ratio, confidence).low,
+                     std::min(before_sampling(most, 0).high, counts.records)};
   return with_parts(bounds.clamp(point_count(plan_.grid, counts.estimate, hash) / ratio),
                     {bounds.clamp(least / ratio), bounds.clamp(most / ratio)}, bounds,
                     ratio == 1 || counts.records == 0);
+}
+
+void WindowAnswers::keep_top(std::vector<Row>& rows, const RangeCounts& counts) const {
+  std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.values[0].estimate; });
+  std::vector<Range> plain;
+  plain.reserve(rows.size());
+  for (const Row& row : rows) plain.push_back({row.values[0].low.value_or(0), row.values[0].high.value_or(HUGE_VAL)});
+  const std::vector<double> corrections = rank_corrections(plain, {});
+  rows.resize(std::min(rows.size(), plan_.query.top));
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i].values = {point(counts, rows[i].key[0].value_or(""), corrections[i])};
 }
 
 /// The least row product is a safe upper bound but a poor estimate: on flat keys it is nearly all collisions. Taking
@@ -109,10 +123,7 @@ void WindowAnswers::add_rows(Streams& streams, Time from, Time to, Answer& answe
     rows.emplace_back(window).key = {key};
     rows.back().values = {point(left, key)};
   }
-  if (query.top > 0) {
-    std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.values[0].estimate; });
-    rows.resize(std::min(rows.size(), query.top));
-  }
+  if (query.top > 0) keep_top(rows, left);
   for (Row& row : rows) {
     const Value& value = row.values[0];
     row.thin = value.high.value_or(HUGE_VAL) - value.low.value_or(0) >= value.estimate && !value.is_exact();
@@ -163,8 +174,7 @@ Answer WindowAnswers::finish(Streams& streams) {
   if (too_wide_ > 0) {
     answer.notes.push_back(
         fmt::format("† marks bounds that are too wide to be of use, as wide as their estimate ({} of {}): raise "
-                    "--ratio if sampling is the "
-                    "larger part, and else lower --error.",
+                    "--ratio if sampling is the larger part, and else lower --error.",
                     with_commas(too_wide_), count_of(rows_, "row")));
   }
   return answer;

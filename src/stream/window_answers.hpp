@@ -25,7 +25,9 @@ class WindowAnswers {
 
  private:
   void add_rows(Streams& streams, Time from, Time to, Answer& answer);
-  [[nodiscard]] Value point(const RangeCounts& counts, std::string_view key) const;
+  /// The lower bound's sampling part may fail only `correction` times as often as a plain one.
+  [[nodiscard]] Value point(const RangeCounts& counts, std::string_view key, double correction = 1) const;
+  void keep_top(std::vector<Row>& rows, const RangeCounts& counts) const;
   [[nodiscard]] Value join(const RangeCounts& left, const RangeCounts& right) const;
   /// The counts that could have given a sample of `sampled`.
   [[nodiscard]] Range before_sampling(double sampled, std::size_t side) const;

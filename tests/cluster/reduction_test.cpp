@@ -96,6 +96,15 @@ TEST(Reduction, MergesWithinAHostAndThenWithinASwitch) {
             (std::vector<std::string>{"tux08", "tux09", "tux10", "tux3", "r1n1", "r2n1"}));
 }
 
+TEST(SlurmTopology, HasContinuedLinesAndBlocks) {
+  using Switches = std::map<std::string, std::vector<std::string>>;
+  EXPECT_EQ(parse_slurm_topology("SwitchName=s \\\r\n  Nodes=a,\\\n  b\nSwitchName=top Switches=s", "topology.conf"),
+            (Switches{{"a", {"top", "s"}}, {"b", {"top", "s"}}}));
+  EXPECT_EQ(
+      parse_slurm_topology("BlockName=one Nodes=n[1-2]\nBlockName=two Nodes=n3\nBlockSizes=2,4\n", "topology.conf"),
+      (Switches{{"n1", {"one"}}, {"n2", {"one"}}, {"n3", {"two"}}}));
+}
+
 TEST(Composition, IsTheComposedTreeWhenTheSampleHoldsEverything) {
   for (std::size_t depth = 0; depth <= 6; ++depth) {
     const TempFolder folder;
