@@ -68,6 +68,14 @@ Number operator/(Number one, Number other) {
   });
 }
 
+Number floor_of_quotient(Number dividend, Number divisor) {
+  const std::optional<Int128> top = dividend.integer();
+  const std::optional<Int128> bottom = divisor.integer();
+  if (!top || !bottom || *bottom == 0) return std::floor((dividend / divisor).real());
+  const bool was_rounded_up = *top % *bottom != 0 && (*top < 0) != (*bottom < 0);
+  return Number::of_integer(*top / *bottom - (was_rounded_up ? 1 : 0));
+}
+
 Number operator%(Number one, Number other) {
   return calculated(one, other, std::fmod(one.real_, other.real_),
                     [](Int128 left, Int128 right) { return Number::of_integer(left % right); });

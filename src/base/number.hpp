@@ -77,4 +77,7 @@ class Number {
   std::uint64_t wide_ : 8 = 0;
 };
 
+/// Exact for two integers.
+Number floor_of_quotient(Number dividend, Number divisor);
+
 }  // namespace statsreduce

@@ -1,6 +1,6 @@
 #include "base/time.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -25,19 +25,12 @@ constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "mar
                                                    "september", "october",  "november", "december"};
 constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
                                                     "friday", "saturday", "sunday"};
-/// With their hours east of UTC. RFC 2822 knows no others, and many others are ambiguous.
-constexpr std::array<std::pair<std::string_view, int>, 12> kZones{{{"z", 0},
-                                                                   {"ut", 0},
-                                                                   {"utc", 0},
-                                                                   {"gmt", 0},
-                                                                   {"est", -5},
-                                                                   {"edt", -4},
-                                                                   {"cst", -6},
-                                                                   {"cdt", -5},
-                                                                   {"mst", -7},
-                                                                   {"mdt", -6},
-                                                                   {"pst", -8},
-                                                                   {"pdt", -7}}};
+/// With their hours east of UTC: those of RFC 2822, and common others that mean one zone only. BST and IST do not.
+constexpr std::array<std::pair<std::string_view, int>, 28> kZones{
+    {{"z", 0},     {"ut", 0},   {"utc", 0},  {"gmt", 0},   {"est", -5},  {"edt", -4},  {"cst", -6},
+     {"cdt", -5},  {"mst", -7}, {"mdt", -6}, {"pst", -8},  {"pdt", -7},  {"akst", -9}, {"akdt", -8},
+     {"hst", -10}, {"wet", 0},  {"west", 1}, {"cet", 1},   {"cest", 2},  {"eet", 2},   {"eest", 3},
+     {"hkt", 8},   {"jst", 9},  {"kst", 9},  {"aest", 10}, {"aedt", 11}, {"nzst", 12}, {"nzdt", 13}}};
 
 std::chrono::year_month_day date_of(int year, int month, int day) { return std::chrono::year(year) / month / day; }
 
@@ -261,13 +254,21 @@ Instant place_in_time(std::string_view text) {
 }
 
 bool looks_like_a_date(std::string_view text) {
-  static const RE2 shapes(
-      R"((?i)(?:[a-z]{3,9},? )?(?:)"
-      R"(\d\d?/\d\d?/\d\d|\d\d?[-./]\d\d?[-./]\d{4}|\d{4}[-./]\d\d?[-./]\d\d?|)"
-      R"(\d\d?\.?[- /]?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- /]?\d\d(?:\d\d)?|)"
-      R"((?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? +\d\d?,? (?:.* )?\d{4})"
-      R"()(?:[ T,].*)?)");
-  return text.size() < 80 && RE2::FullMatch(text, shapes);
+  static const RE2 shapes([] {
+    const std::string month = R"((?:0?[1-9]|1[0-2]))";
+    const std::string name = R"((?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?)";
+    const std::array forms{std::string(R"(\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d|\d\d?[-./]\d\d?[-./]\d{4})"),
+                           std::string(R"(\d{4}[-./:]\d\d?[-./:]\d\d?)"),
+                           std::string(R"((?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:[0-5]\d(?:\.\d+)?)?Z?)"),
+                           R"((?:19|20)\d\d[-/])" + month,
+                           month + R"([-/](?:19|20)\d\d)",
+                           R"(\d\d?\.?[- /]?)" + name + R"([- /]?\d\d(?:\d\d)?)",
+                           name + R"( +(?:\d\d?,? (?:.* )?)?\d{4})",
+                           R"((?:19|20)\d\d )" + name + "(?:-.*)?"};
+    return fmt::format("(?i)(?:[a-z]{{3,9}},? )?(?:{})(?:[ T,].*)?", fmt::join(forms, "|"));
+  }());
+  constexpr std::size_t shortest = 6;
+  return text.size() >= shortest && text.size() < 80 && RE2::FullMatch(text, shapes);
 }
 
 std::optional<std::string> parse_time(std::string_view text, const std::string& format) {
@@ -284,6 +285,8 @@ std::optional<std::string> parse_time(std::string_view text, const std::string& 
     gmtime_r(&seconds, &fields);
   }
   std::string spelling = iso_spelling(fields);
+  // To `%Y`, the 19 of `11/30/19` is the year 19.
+  if (spelling.starts_with('0') && text.find(spelling.substr(0, 4)) == std::string_view::npos) return std::nullopt;
   return read_time_or_part(spelling) ? std::optional(std::move(spelling)) : std::nullopt;
 }
 

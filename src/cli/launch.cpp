@@ -1,6 +1,5 @@
 #include "cli/launch.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <thread>
 
 namespace statsreduce {
@@ -21,10 +21,17 @@ std::size_t number_in(const char* variable) {
   return text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
 }
 
-bool has_terminal() {
-  const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (terminal >= 0) close(terminal);
-  return terminal >= 0;
+/// Of the task that srun started, which is this process or one above it.
+std::filesystem::path standard_input_of_task() { return fmt::format("/proc/{}/fd/0", number_in("SLURM_TASK_PID")); }
+
+/// In the shell of `srun -n2 --pty bash`, every command has the variables of that step's first task. The tasks of a
+/// further srun have those of their own step, and no terminal.
+bool is_typed_in_srun_shell() {
+  if (!is_set("SLURM_PTY_PORT") || number_in("SLURM_PROCID") != 0) return false;
+  if (number_in("SLURM_TASK_PID") == static_cast<std::size_t>(getpid())) return false;
+  std::error_code has_ended;
+  return std::filesystem::read_symlink(standard_input_of_task(), has_ended).native().starts_with("/dev/pts/") ||
+         has_ended;
 }
 
 }  // namespace
@@ -38,15 +45,9 @@ Launch find_launch() {
   if (is_set("OMPI_COMM_WORLD_SIZE"))
     return launched(Launch::Kind::mpi, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE");
 
-  // In the shell of `srun -n2 --pty bash`, every command has the variables of that step's first task. The tasks of a
-  // further srun have those of their own step, and no terminal.
-  const bool is_the_task = number_in("SLURM_TASK_PID") == static_cast<std::size_t>(getpid());
-  const bool typed_in_shell = in_srun_shell && !is_the_task && number_in("SLURM_PROCID") == 0;
-  if (is_set("PMIX_RANK"))
-    return typed_in_shell && has_terminal() ? Launch{}
-                                            : launched(Launch::Kind::mpi, "PMIX_RANK", "SLURM_STEP_NUM_TASKS");
+  if (is_typed_in_srun_shell()) return {};
+  if (is_set("PMIX_RANK")) return launched(Launch::Kind::mpi, "PMIX_RANK", "SLURM_STEP_NUM_TASKS");
   // Open MPI cannot speak PMI. A batch script has SLURM_PROCID too, but is in no step.
-  if (typed_in_shell && number_in("PMI_RANK") == 0) return {};
   if (number_in("PMI_SIZE") > 1) return launched(Launch::Kind::copies, "PMI_RANK", "PMI_SIZE");
   if (number_in("SLURM_STEP_NUM_TASKS") > 1)
     return launched(Launch::Kind::copies, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
@@ -68,9 +69,8 @@ std::string Launch::why_unconnected(std::size_t ranks) const {
 void discard_copy_of_standard_input() {
   struct stat ours {};
   struct stat from_srun {};
-  const std::string of_task = fmt::format("/proc/{}/fd/0", number_in("SLURM_TASK_PID"));
-  if (fstat(STDIN_FILENO, &ours) != 0 || !S_ISFIFO(ours.st_mode) || stat(of_task.c_str(), &from_srun) != 0 ||
-      ours.st_ino != from_srun.st_ino)
+  if (fstat(STDIN_FILENO, &ours) != 0 || !S_ISFIFO(ours.st_mode) ||
+      stat(standard_input_of_task().c_str(), &from_srun) != 0 || ours.st_ino != from_srun.st_ino)
     return;
   // Closing it would not do: Slurm keeps what a task has not taken, and sends no more.
   std::thread([copy = dup(STDIN_FILENO)] {

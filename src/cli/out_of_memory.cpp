@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <new>
 #include <system_error>
@@ -28,6 +29,20 @@ void* operator new[](std::size_t bytes, std::align_val_t alignment) { return ope
 #endif
 
 namespace statsreduce {
+namespace {
+
+bool ends_for_lack_of_memory() {
+  if (!std::current_exception()) return errno == ENOMEM;  // there was no room even for the exception
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return is_lack_of_memory(error);
+  } catch (...) {
+    return false;
+  }
+}
+
+}  // namespace
 
 bool is_lack_of_memory(const std::exception& error) {
   if (const auto* system = dynamic_cast<const std::system_error*>(&error))
@@ -38,15 +53,10 @@ bool is_lack_of_memory(const std::exception& error) {
 
 void report_lack_of_memory() {
   static const std::terminate_handler usual = std::set_terminate([] {
-    try {
-      if (std::current_exception()) throw;
-    } catch (const std::exception& error) {
-      if (!is_lack_of_memory(error)) usual();
-      for (const std::string_view part : {std::string_view("statsreduce: "), kOutOfMemory, std::string_view("\n")})
-        std::ignore = write(STDERR_FILENO, part.data(), part.size());
-      std::_Exit(static_cast<int>(Fault::input));
-    }
-    usual();
+    if (!ends_for_lack_of_memory()) usual();
+    for (const std::string_view part : {std::string_view("statsreduce: "), kOutOfMemory, std::string_view("\n")})
+      std::ignore = write(STDERR_FILENO, part.data(), part.size());
+    std::_Exit(static_cast<int>(Fault::input));
   });
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/fail.hpp"
+#include "input/file_kinds.hpp"
 #include "output/extract.hpp"
 #include "sketch/file.hpp"
 

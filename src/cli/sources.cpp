@@ -10,6 +10,7 @@
 #include "cluster/gather.hpp"
 #include "output/dry_run.hpp"
 #include "output/notes.hpp"
+#include "query/streamed_units.hpp"
 #include "sketch/file.hpp"
 #include "sketch/scrub.hpp"
 
@@ -115,9 +116,11 @@ std::optional<Partial> Sources::reporting(const std::function<JobResult()>& work
   if (!speaks) return std::nullopt;
   const SketchData& sketch = done.result.sketch;
   for (const std::string& why : sketch.left_out) Console::warn("Left out: " + why);
-  if (sketch.shards.empty())
-    fail(Fault::input, "there is no XML to read: {} passed over as hidden or not XML, {} left out",
-         count_of(sketch.passed_over, "file"), sketch.left_out.size());
+  if (sketch.shards.empty()) {
+    fail(Fault::input, "there is no XML to read: {} passed over as hidden or not XML, {} left out{}",
+         count_of(sketch.passed_over, "file"), sketch.left_out.size(),
+         sketch.unread.count > 0 ? ". " + sketch.unread.note() : "");
+  }
   if (gathering_->has_xml()) {
     for (const std::string& field : unmatched_drops(sketch))
       Console::warn(
@@ -128,7 +131,23 @@ std::optional<Partial> Sources::reporting(const std::function<JobResult()>& work
   return std::move(done.result);
 }
 
+/// A site is read without its parent, so its checkpoint would hold what is dropped only for where its leaf stands.
+void Sources::check_that_checkpoints_can_drop() {
+  const SketchOptions& options = gathering_->job.reading.sketch;
+  if (checkpoint_.empty() || options.drop.empty() || !gathering_->has_xml()) return;
+  const DropRule rule(options.drop, options.size);
+  for (const auto& [input, leaf] : gathering_->find_leaves(make_leaf_finder).leaves) {
+    const auto named = std::ranges::find_if(leaf.path, [&](const std::string& name) { return rule.mentions(name); });
+    if (named == leaf.path.end()) continue;
+    throw AgreedError(Fault::usage,
+                      fmt::format("--drop names <{}>, which includes another site's file, and --checkpoint would store "
+                                  "that file's text. Name what to drop within that file, or leave out --checkpoint",
+                                  printable(*named)));
+  }
+}
+
 std::optional<SketchData> Sources::sketch() {
+  check_that_checkpoints_can_drop();
   std::optional<Partial> result = reporting([&] { return gathering_->sketch(); });
   return result ? std::optional(std::move(result->sketch)) : std::nullopt;
 }
@@ -142,7 +161,7 @@ RunPass Sources::with_messages() {
 RunPass Sources::in_place_of_sketch() {
   if (!save.empty() || !checkpoint_.empty())
     throw AgreedError(Fault::usage, "--save and --checkpoint store a sketch, and this pass makes none");
-  if (!drop_.empty() && transport_->rank() == 0) console_.note("--drop has no effect, as this pass keeps no records.");
+  if (!drop_.empty() && transport_->rank() == 0) Console::warn("--drop has no effect, as this pass keeps no records.");
   return with_messages();
 }
 

@@ -49,6 +49,7 @@ class Sources {
 
  private:
   void declare_sampling(Options& options);
+  void check_that_checkpoints_can_drop();
   std::optional<Partial> reporting(const std::function<JobResult()>& work);
 
   const Console& console_;

@@ -116,6 +116,10 @@ JobResult Gathering::pass(MakeReader make_reader) {
         Fault::usage,
         fmt::format("{} is a stored sketch, but this reads every record and so needs the XML", stored_paths_.front()));
   }
+  return pass_over_xml(std::move(make_reader));
+}
+
+JobResult Gathering::pass_over_xml(MakeReader make_reader) {
   Job own = job;
   own.make_reader = std::move(make_reader);
   own.checkpoint.clear();
@@ -129,8 +133,10 @@ JobResult Gathering::pass(MakeReader make_reader) {
 SketchData Gathering::find_leaves(MakeReader make_leaf_finder) {
   if (job.topology.sites.size() == 1) return {};
   if (!can_reread())
-    throw AgreedError(Fault::usage, "an exact pass over a topology reads some shards twice, so none can be a pipe");
-  SketchData leaves = pass(std::move(make_leaf_finder)).result.sketch;
+    throw AgreedError(
+        Fault::usage,
+        "this run reads some of the topology's shards twice, to find their leaves, so none can be a pipe");
+  SketchData leaves = pass_over_xml(std::move(make_leaf_finder)).result.sketch;
   leaves.summary = {};
   from_wire(transport_.all_gather(transport_.rank() == 0 ? to_wire(leaves) : "").front(), leaves);
   return leaves;

@@ -45,6 +45,8 @@ class Gathering {
   SketchData find_leaves(MakeReader make_leaf_finder);
 
  private:
+  /// Passes over any stored sketches.
+  JobResult pass_over_xml(MakeReader make_reader);
   void load_stored(const Collection& collection);
 
   Transport& transport_;

@@ -145,6 +145,7 @@ std::optional<Archive::Entry> Archive::next() {
     if (const char* target = archive_entry_hardlink(entry))
       return Entry{Entry::Kind::hard_link, path, normal(target, target)};
     if (archive_entry_filetype(entry) == AE_IFREG) return Entry{Entry::Kind::file, path, {}};
+    if (archive_entry_filetype(entry) == AE_IFDIR) return Entry{Entry::Kind::folder, path / "", {}};
     if (archive_entry_filetype(entry) != AE_IFLNK) continue;
     const fs::path target = normal(archive_entry_symlink(entry), archive_entry_symlink_utf8(entry));
     return Entry{Entry::Kind::symbolic_link, path, (path.parent_path() / target).lexically_normal()};
@@ -186,12 +187,13 @@ void Archive::check_tar_end() {
         "give each as a file of its own",
         end));
   }
-  // Two blocks of zeros, and then as many as fill a record: of 10 KiB as usual, or of a power of two.
-  const std::uint64_t record = std::max<std::uint64_t>(10240, position_ & -position_);
-  if (position_ - end >= 1024 + record) {
-    refuse_archive(fmt::format(
-        "its last {} bytes are zeros, which is more than padding, so members were lost. If not, unpack it first",
-        position_ - end));
+  // Two blocks of zeros, and then as many as fill a record. Larger records than usual cannot be told from damage.
+  constexpr std::uint64_t most_padding = 1024 + 10240;
+  if (position_ - end >= most_padding) {
+    refuse_archive(
+        fmt::format("its last {} bytes are zeros, which is more than the usual padding, so members seem lost. If it "
+                    "was made with tar -b, unpack it first",
+                    position_ - end));
   }
 }
 

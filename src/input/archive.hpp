@@ -28,13 +28,13 @@ class Archive final : public Source {
   Archive(FileSource& zip, std::uint64_t size);
 
   struct Entry {
-    enum class Kind { file, hard_link, symbolic_link };
+    enum class Kind { file, folder, hard_link, symbolic_link };
 
     Kind kind = Kind::file;
     std::string path;
     std::string target;  ///< Of a link, from the archive's top.
   };
-  /// Moves to the next entry that is no folder or device.
+  /// Moves to the next entry that is no device.
   std::optional<Entry> next();
 
   std::size_t read(std::span<char> out) override;

@@ -145,7 +145,11 @@ std::vector<Input> list_inputs(const std::string& name) {
   } catch (const fs::filesystem_error& error) {
     fail(Fault::input, "{}: cannot list: {}", error.path1().native(), error.code().message());
   }
-  if (!std::ranges::is_sorted(lister.inputs, {}, &Input::path)) std::ranges::sort(lister.inputs, {}, &Input::path);
+  // `**/*` matches a file, and its folder too.
+  std::vector<Input>& inputs = lister.inputs;
+  const auto order = [](const Input& input) { return std::tie(input.path, input.in_folder); };
+  if (!std::ranges::is_sorted(inputs, {}, order)) std::ranges::sort(inputs, {}, order);
+  inputs.erase(std::ranges::unique(inputs, {}, &Input::path).begin(), inputs.end());
   lister.describe_all();
   return std::move(lister.inputs);
 }
@@ -163,6 +167,10 @@ void check_unchanged(const Input& input) {
 std::vector<std::string> read_name_list(const std::string& path) {
   const std::string text = read_file(path);
   std::vector<std::string> names;
+  if (text.find('\0') != std::string::npos) {  // from `find -print0`
+    for (const std::string_view name : split(text, '\0')) names.emplace_back(name);
+    return names;
+  }
   for (std::string_view line : split(text, '\n')) {
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     if (!trim(line).empty()) names.emplace_back(trim(line));

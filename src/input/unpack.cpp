@@ -1,7 +1,5 @@
 #include "input/unpack.hpp"
 
-#include <algorithm>
-#include <array>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -9,8 +7,9 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "input/archive.hpp"
+#include "input/archive_contents.hpp"
 #include "input/decompress.hpp"
-#include "input/encoding.hpp"
+#include "input/file_kinds.hpp"
 
 namespace statsreduce {
 namespace {
@@ -19,83 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr int kMostLayers = 8;
 constexpr int kMostLinks = 40;
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
-bool is_compression_ending(const fs::path& extension) {
-  return is_among(extension.native(), {".gz", ".bz2", ".xz", ".zst"});
-}
-
-/// In lower case, and before those of compression.
-std::string extension_of(std::string_view path) {
-  fs::path name(ascii_lower(path));
-  while (is_compression_ending(name.extension())) name = name.stem();
-  return name.extension();
-}
-
-bool is_dtd_part(std::string_view path) { return is_among(extension_of(path), {".dtd", ".ent", ".mod"}); }
-
-bool is_never_xml(std::string_view path) {
-  return is_dtd_part(path) || is_among(extension_of(path), {".html", ".htm", ".md"});
-}
-
-/// Such as `.git/a.xml`, or macOS's `._a.xml`.
-bool is_hidden(std::string_view path) {
-  return std::ranges::any_of(split(path, '/'),
-                             [](std::string_view name) { return name.front() == '.' && name != ".." && name != "."; });
-}
-
-std::string_view name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-/// What one archive has held so far. Unpacked, a later member would replace an earlier one of its name, and a link
-/// would be a file. We read each member once, in passing, so where that would differ we can only say so.
-class Contents {
- public:
-  /// `has_data` if it is XML, or an archive with XML.
-  void add_file(const std::string& path, bool has_data) {
-    const auto [file, added] = files_.try_emplace(path, has_data);
-    if (!added && (has_data || file->second || (is_dtd_part(path) && !is_hidden(path)))) {
-      throw ReadError(
-          fmt::format("it holds {} twice, as after an update, and only the later one should count. Unpack "
-                      "it, and name the folder",
-                      quote(path)));
-    }
-  }
-
-  void add_link(const Archive::Entry& link) {
-    if (link.path != link.target && !is_hidden(link.path) && !is_never_xml(link.path)) links_.push_back(link);
-    if (link.kind == Archive::Entry::Kind::symbolic_link) symbolic_.insert(link.path);
-  }
-
-  void check_links() const {
-    for (const Archive::Entry& link : links_) {
-      const auto file = files_.find(link.target);
-      // A second name by a hard link is a second file. A symbolic one adds nothing to what was read under the first.
-      const bool adds_nothing =
-          link.kind == Archive::Entry::Kind::hard_link
-              ? file != files_.end() && !file->second && extension_of(link.path) != ".xml"
-              : file != files_.end() || symbolic_.contains(link.target) || has_folder(link.target);
-      if (adds_nothing && !is_hidden(link.target)) continue;
-      throw ReadError(
-          fmt::format("its member {} is only a link, to {}. Unpack it and name the folder, or pack it with "
-                      "tar --dereference --hard-dereference",
-                      quote(link.path), quote(link.target)));
-    }
-  }
-
- private:
-  [[nodiscard]] bool has_folder(const std::string& path) const {
-    const std::string inside = path.ends_with('/') ? path : path + '/';
-    const auto next = files_.lower_bound(inside);
-    return path == "." || (next != files_.end() && next->first.starts_with(inside));
-  }
-
-  std::map<std::string, bool> files_;
-  std::vector<Archive::Entry> links_;
-  std::set<std::string> symbolic_;
-};
 
 /// The members of an input that documents may name as DTDs, by their inner paths.
 struct Dtds {
@@ -153,20 +75,28 @@ class Unpacker {
 
   bool open_members(Archive&& archive, const Layer& layer) {
     const auto inner = [&](const std::string& path) { return layer.inner_path + '/' + path; };
-    Contents contents;
+    ArchiveContents contents;
     bool has_xml = false;
     while (const std::optional<Archive::Entry> entry = archive.next()) {
       refuse_if_missed(inner(entry->path));
       if (entry->kind == Archive::Entry::Kind::file) {
-        const bool member_has_xml = open(archive, {inner(entry->path), layer.depth + 1, is_hidden(entry->path)});
+        const bool member_has_xml =
+            open(archive, {inner(entry->path), layer.depth + 1, contents.is_hidden(entry->path)});
         contents.add_file(entry->path, member_has_xml);
         has_xml = has_xml || member_has_xml;
+      } else if (entry->kind == Archive::Entry::Kind::folder) {
+        contents.add_folder(entry->path);
       } else {
         contents.add_link(*entry);
         if (gathers_dtds_) dtds_.links[normal(inner(entry->path))] = normal(inner(entry->target));
       }
     }
-    contents.check_links();
+    for (const std::string& path : contents.links_that_may_add_xml()) {
+      MemorySource nothing("");
+      Lookahead bytes(nothing);
+      Member link{.inner_path = inner(path), .bytes = bytes, .kind = Member::Kind::hidden, .doubt = "only a link"};
+      visit_(link);
+    }
     return has_xml;
   }
 
@@ -182,15 +112,23 @@ class Unpacker {
       if (gathers_dtds_ && member.kind != Member::Kind::xml) keep_dtd(member);
       member.neighbours = [this, &layer](const std::string& wanted) { return find_dtd(layer.inner_path, wanted); };
     }
+    if (member.kind == Member::Kind::other) member.doubt = foreign_format(bytes.peek(kLongestMagic));
+    if (member.kind == Member::Kind::hidden && !name_of(path).starts_with('.') && is_named_as_data(path))
+      member.doubt = "in a hidden folder";
     visit_(member);
     return member.kind == Member::Kind::xml;
   }
 
   [[nodiscard]] Member::Kind kind_of(const std::string& path, Lookahead& bytes, const Layer& layer) const {
     if (layer.hidden) return Member::Kind::hidden;
-    if ((layer.inner_path.empty() && !input_.in_folder) || is_xml(path, bytes)) return Member::Kind::xml;
-    const bool named_as_archive = is_among(extension_of(path), {".tar", ".tgz", ".zip"});
-    if (named_as_archive || (!layer.decompressed && is_compression_ending(fs::path(ascii_lower(path)).extension())))
+    if (layer.inner_path.empty() && !input_.in_folder) {
+      const std::string_view format = bytes.peek(1).starts_with('<') ? "" : foreign_format(bytes.peek(kLongestMagic));
+      if (!format.empty())
+        throw ReadError(fmt::format("it is {}, which cannot be read as XML. Unpack it first", format));
+      return Member::Kind::xml;
+    }
+    if (is_xml(path, bytes)) return Member::Kind::xml;
+    if (is_named_as_archive(path) || (!layer.decompressed && is_named_as_compressed(path)))
       throw ReadError("it is not what its name says: it is empty or damaged");
     return Member::Kind::other;
   }
@@ -252,21 +190,6 @@ class Unpacker {
 
 void for_each_member(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit) {
   Unpacker(input, helpers, meter, visit).run(!input.regular);
-}
-
-bool is_packed(std::string_view start) {
-  return compression_of(start) != Compression::none || is_zip(start) || is_tar(start);
-}
-
-bool starts_with_markup(std::string_view start) {
-  const std::size_t first = start.find_first_not_of(std::string_view(" \t\r\n\xEF\xBB\xBF\xFE\xFF\0", 10));
-  return (first != std::string_view::npos && start[first] == '<') || start.starts_with(kEbcdicDeclaration);
-}
-
-bool is_xml(std::string_view path, Lookahead& bytes) {
-  if (name_of(path).starts_with('.')) return false;
-  if (path.ends_with(".xml") || extension_of(path) == ".xml") return true;
-  return !is_never_xml(path) && starts_with_markup(bytes.peek(4096));
 }
 
 }  // namespace statsreduce

@@ -25,19 +25,11 @@ struct Member {
   std::string folder;  ///< Members with the same folder have the same neighbours.
   Kind kind = Kind::xml;
   std::unique_ptr<MappedFile> mapped;  ///< The same bytes, if they are a large plain file's.
+  std::string doubt;  ///< If it may hold XML although it is not read as XML: what it is, such as "a 7z archive".
 };
 
 /// Calls `visit` for each member of the input, or for the input itself. `helpers` are threads for decompression. An
 /// archive gives what its folder would, or an `Error`.
 void for_each_member(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit);
-
-/// Whether bytes that start so are compressed or an archive. Needs the first 512.
-bool is_packed(std::string_view start);
-
-/// Whether `<` comes first, after any white space and byte order marks.
-bool starts_with_markup(std::string_view start);
-
-/// Whether a file that came with a folder or an archive is XML. `.xml` always is, so that a broken one is an error.
-bool is_xml(std::string_view path, Lookahead& bytes);
 
 }  // namespace statsreduce

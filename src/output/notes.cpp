@@ -21,6 +21,7 @@ std::vector<std::string> reading_notes(const SketchData& sketch) {
   if (sketch.passed_over > 0)
     notes.push_back(fmt::format("Passed over {} that {} hidden or not XML.", count_of(sketch.passed_over, "file"),
                                 sketch.passed_over == 1 ? "is" : "are"));
+  if (sketch.unread.count > 0) notes.push_back(sketch.unread.note());
   if (std::string unread = sketch.unread_dtd_note(); !unread.empty()) notes.push_back(std::move(unread));
   return notes;
 }

@@ -1,6 +1,7 @@
 #include "query/answer.hpp"
 
 #include "base/fail.hpp"
+#include "query/advice.hpp"
 #include "query/grouper.hpp"
 #include "query/node_trees.hpp"
 #include "query/tabulate.hpp"

@@ -1,6 +1,7 @@
 #include "query/answer_notes.hpp"
 
 #include "base/fail.hpp"
+#include "query/advice.hpp"
 
 namespace statsreduce {
 namespace {
@@ -26,6 +27,8 @@ void note_skipped(const std::string& where, const Conversions& conversions, bool
                                      complete || answer.exact ? "" : "about ",
                                      count_of(static_cast<std::uint64_t>(std::llround(conversions.skipped)), "value"),
                                      where, example.empty() ? "" : ", such as " + quote(example)));
+  if (const std::string& lost = conversions.rescuable_example; !lost.empty())
+    answer.notes.push_back(fmt::format("Some could be read, such as {}. {}.", quote(lost), advice_for(lost, where)));
 }
 
 }  // namespace
@@ -35,20 +38,29 @@ void note_conversions(std::span<const ConversionLog> logs, const Reach& reach, b
     for (const auto& [where, conversions] : log) {
       if (conversions.skipped == 0 || conversions.read > 0 || !(complete || reach.never_readable.contains(where)))
         continue;
-      fail(Fault::usage, "--skip-non-numeric would skip every value of {}, such as {}. Leave it out to see why", where,
-           quote(conversions.skipped_example));
+      const std::string& example = conversions.skipped_example;
+      fail(Fault::usage, "--skip-non-numeric would skip every value of {}, such as {}. {}", where, quote(example),
+           could_be_read(example) || read_time_or_part(example)
+               ? advice_for(example, where)
+               : "extract() can take a number or a date out of a text");
     }
   }
+  std::set<std::string> maybe_grouped = complete ? std::set<std::string>{} : reach.maybe_grouped;
   for (const auto& [where, conversions] : each_expression_once(logs)) {
     if (conversions.skipped > 0) note_skipped(where, conversions, complete, answer);
-    if (conversions.grouped_example.empty() || conversions.has_point_fraction) continue;
-    const std::string doubt = fmt::format(
-        R"({0} has the value {1}, whose point may part thousands. If it does, add --thousands .; if it is a decimal )"
-        R"(mark, write translate({0}, ".", ",") in its place)",
-        where, quote(conversions.grouped_example));
-    if (complete) throw Error(Fault::usage, doubt);
-    answer.notes.push_back(doubt + '.');
+    if (conversions.has_point_fraction) {
+      maybe_grouped.erase(where);
+    } else if (!conversions.grouped_example.empty()) {
+      fail(
+          Fault::usage,
+          R"({0} has the value {1}, whose point may part thousands. If it does, add --thousands .; if it is a decimal )"
+          R"(mark, write translate({0}, ".", ",") in its place)",
+          where, quote(conversions.grouped_example));
+    }
   }
+  for (const std::string& where : maybe_grouped)
+    answer.notes.push_back(fmt::format(
+        "If {} has values such as 1.234 that mean 1234, add --thousands . too; the sample shows none.", where));
 }
 
 void note_pitfalls(const QueryPlan& plan, const SketchData& sketch, const Reach& reach, bool complete, Answer& answer) {
@@ -72,6 +84,7 @@ void note_pitfalls(const QueryPlan& plan, const SketchData& sketch, const Reach&
   }
   if (const std::string unread = sketch.unread_dtd_note(); !unread.empty() && plan.reads_attributes())
     answer.notes.push_back(unread);
+  if (sketch.unread.count > 0) answer.notes.push_back(sketch.unread.note());
 }
 
 }  // namespace statsreduce

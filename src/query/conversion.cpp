@@ -1,21 +1,23 @@
 #include "query/conversion.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <vector>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "base/value.hpp"
+#include "query/advice.hpp"
 
 namespace statsreduce {
 namespace {
 
 constexpr std::size_t kLongestExample = 128;
 
-bool is_all_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+/// A date, or a month. A year alone is a number.
+std::optional<WrittenTime> read_date_or_month(std::string_view text) {
+  return is_all_digits(text) ? read_time(text) : read_time_or_part(text);
+}
 
 /// `1234.5` of `1,234.5`, if the marks stand where they can: before the last three digits, and then every three or, as
 /// in India, every two.
@@ -34,43 +36,6 @@ std::optional<std::string> without_thousands(std::string_view text, std::string_
     if (digits > 3 || digits < (first ? 1 : 2)) return std::nullopt;
     text.remove_prefix(mark.size());
   }
-}
-
-/// The options under which a text would be a number, each with that number.
-std::vector<std::string> ways_to_read(std::string_view value) {
-  constexpr std::array marks{",", "", ".", " ", "'", "\u00A0", "\u202F", "\u2019"};
-  std::vector<std::string> ways;
-  std::vector<Number> meanings;
-  for (const std::string mark : marks) {
-    for (const bool decimal_comma : {false, true}) {
-      if (mark == (decimal_comma ? "," : ".")) continue;
-      const std::optional<Number> number = NumberRule{decimal_comma, false, mark}.read(value);
-      if (!number || std::ranges::find(meanings, *number) != meanings.end()) continue;
-      meanings.push_back(*number);
-      std::string options = decimal_comma ? "--decimal-comma" : "";
-      if (!mark.empty()) options += fmt::format("{}--thousands {}", decimal_comma ? " " : "", shell_word(mark));
-      ways.push_back(fmt::format("{} if it means {}", options.empty() ? "no option" : options, number->text()));
-    }
-  }
-  return ways;
-}
-
-std::string parse_date_advice(std::string_view where) {
-  return fmt::format(R"(Write parse-date({}, FORMAT) in its place, with a FORMAT such as "%m/%d/%Y" or "%d.%m.%Y")",
-                     where);
-}
-
-/// Skipping is advised only for what we cannot tell how to read, or the answer would lack good values.
-std::string advice_for_number(std::string_view value, std::string_view where) {
-  if (const std::vector<std::string> ways = ways_to_read(value); !ways.empty())
-    return fmt::format("Add {}", fmt::join(ways, ", or "));
-  if (read_time_or_part(value)) {
-    return fmt::format(R"(It is a time: compare it with a date in quotes, such as "2015" or "2015-03-01", or )"
-                       "calculate with seconds({})",
-                       where);
-  }
-  if (looks_like_a_date(value) && read_value(value).kind != ValueKind::date) return parse_date_advice(where);
-  return "Add --skip-non-numeric to leave such values out";
 }
 
 void keep_least(std::string& example, std::string_view value) {
@@ -102,22 +67,22 @@ std::optional<Number> NumberRule::read(std::string_view text) const {
 }
 
 std::optional<Number> read_seconds(std::string_view value, const NumberRule& rule) {
-  if (const std::optional<WrittenTime> time = read_time(value)) return time->instant.as_seconds();
+  if (const std::optional<WrittenTime> time = read_date_or_month(value)) return time->instant.as_seconds();
   // Eight digits are a date in some order far more often than they are a second of the early 1970s.
   return value.size() == 8 && is_all_digits(value) ? std::nullopt : rule.read(value);
 }
 
 bool sorts_as_date(std::string_view value) {
   const ValueKind kind = read_value(value).kind;
-  return kind == ValueKind::date || (kind == ValueKind::text && read_time(value));
+  return kind == ValueKind::date || (kind == ValueKind::text && read_date_or_month(value));
 }
 
 bool is_same_value(std::string_view value, std::string_view other, bool other_is_literal) {
   if (value == other) return true;
-  const std::optional<WrittenTime> one = read_time(value);
+  const std::optional<WrittenTime> one = other_is_literal ? read_date_or_month(value) : read_time(value);
   if (!one || (is_all_digits(value) && is_all_digits(other))) return false;
   const std::optional<WrittenTime> another = other_is_literal ? read_time_or_part(other) : read_time(other);
-  return another && compare_times(*one, *another) == 0;
+  return another && (!one->is_part() || one->precision >= another->precision) && compare_times(*one, *another) == 0;
 }
 
 bool is_readable(Wanted wanted, std::string_view value, const NumberRule& rule) {
@@ -126,7 +91,7 @@ bool is_readable(Wanted wanted, std::string_view value, const NumberRule& rule) 
     case Wanted::number: return rule.read(value).has_value();
     case Wanted::seconds: return read_seconds(value, rule).has_value();
     case Wanted::time: return read_time_or_part(value).has_value();
-    case Wanted::equal_to_time: return read_time(value) || !looks_like_a_date(value);
+    case Wanted::equal_to_time: return read_time_or_part(value) || !looks_like_a_date(value);
     case Wanted::comparable: return rule.read(value) || read_time_or_part(value);
     case Wanted::extreme: return rule.read(value) || sorts_as_date(value);
     case Wanted::text:
@@ -134,30 +99,6 @@ bool is_readable(Wanted wanted, std::string_view value, const NumberRule& rule) 
     case Wanted::length: break;
   }
   return true;
-}
-
-void refuse_value(Wanted wanted, std::string_view value, std::string_view where) {
-  if (wanted == Wanted::number || wanted == Wanted::comparable || wanted == Wanted::extreme) {
-    fail(Fault::usage, "{} has the value {}, which is not a number. {}", where, quote(value),
-         advice_for_number(value, where));
-  }
-  const bool is_other_format = read_value(value).kind != ValueKind::date && looks_like_a_date(value);
-  std::string advice = parse_date_advice(where);
-  if (is_all_digits(value)) {
-    advice += wanted == Wanted::seconds ? fmt::format("; or number({}) if it counts seconds", where)
-                                        : R"(, or "%s" if it counts seconds)";
-  } else if (!is_other_format) {
-    advice += "; or, if it is no date, add --skip-non-numeric to leave such values out";
-  }
-  fail(Fault::usage, "{} has the value {}, which is not a time in ISO 8601 or RFC 2822. {}", where, quote(value),
-       advice);
-}
-
-void refuse_mixed_extremes(std::string_view date, std::string_view where) {
-  fail(Fault::usage,
-       R"({0} has numbers, and dates such as {1}. For the dates, write extract({0}, "^.+[-:].+$") in its place; for )"
-       "the numbers, add --skip-non-numeric",
-       where, quote(date));
 }
 
 void refuse_too_large(std::string_view what) {
@@ -173,11 +114,14 @@ Number value_or_refuse(const ExactSum& sum, std::string_view what) {
 void Conversions::add_skipped(std::string_view value, double weight) {
   skipped += weight;
   keep_least(skipped_example, value);
+  if ((rescuable_example.empty() || value < rescuable_example) && could_be_read(value))
+    keep_least(rescuable_example, value);
 }
 
 void Conversions::merge(const Conversions& other) {
   read += other.read;
   add_skipped(other.skipped_example, other.skipped);
+  keep_least(rescuable_example, other.rescuable_example);
   keep_least(grouped_example, other.grouped_example);
   has_point_fraction |= other.has_point_fraction;
 }

@@ -45,12 +45,6 @@ constexpr bool needs_conversion(Wanted wanted) {
 /// Whether a trimmed value serves, or is missing.
 bool is_readable(Wanted wanted, std::string_view value, const NumberRule& rule);
 
-/// The error for a value that does not serve, with the ways out that suit it. `where` is the expression that gave it.
-[[noreturn]] void refuse_value(Wanted wanted, std::string_view value, std::string_view where);
-
-/// The error for a group whose least or greatest would be of numbers and of dates.
-[[noreturn]] void refuse_mixed_extremes(std::string_view date, std::string_view where);
-
 [[noreturn]] void refuse_too_large(std::string_view what);
 /// The value of a sum, unless it is too large for a number. `what` names it.
 Number value_or_refuse(const ExactSum& sum, std::string_view what);
@@ -70,6 +64,7 @@ struct Conversions {
   double read = 0;
   double skipped = 0;
   std::string skipped_example;
+  std::string rescuable_example;  ///< Skipped, although an option or a function could read it.
   // With `--decimal-comma`, a point may be a second decimal mark, or may part thousands.
   std::string grouped_example;      ///< Such as `1.234`.
   bool has_point_fraction = false;  ///< Such as `1.5`, which settles it.
@@ -79,7 +74,7 @@ struct Conversions {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& read& skipped& skipped_example& grouped_example& has_point_fraction;
+    archive& read& skipped& skipped_example& rescuable_example& grouped_example& has_point_fraction;
   }
 };
 /// By the expression, as it was written.

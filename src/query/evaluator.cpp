@@ -89,6 +89,9 @@ void Evaluator::push_numbers(const Expression& expression, Focus focus) {
       for (std::size_t i = 0; i < times.size(); ++i) push(converter.seconds(trim(times[i]), time.source));
       return;
     }
+    case Operation::floor:
+    case ceiling:
+    case Operation::round: return push(rounded(expression, focus));
     default: return push(arithmetic(expression, focus));
   }
 }
@@ -131,14 +134,21 @@ Number Evaluator::arithmetic(const Expression& expression, Focus focus) {
     case multiply: return left * right;
     case divide: return left / right;
     case modulo: return left % right;
-    case negate: return -left;
-    default: break;
+    default: return -left;
   }
-  if (left.is_wide()) return left;
-  const double real = left.real();
-  const bool upwards =
-      expression.operation == ceiling || (expression.operation == Operation::round && real - std::floor(real) >= 0.5);
-  return upwards ? std::ceil(real) : std::floor(real);
+}
+
+Number Evaluator::rounded(const Expression& call, Focus focus) {
+  // A quotient is rounded from its two sides, because a double would lose the last digits of `@id div 10`.
+  const Expression& argument = call.arguments[0];
+  const bool is_quotient = argument.operation == divide;
+  const Number dividend = one_number(is_quotient ? argument.arguments[0] : argument, focus);
+  const Number divisor = is_quotient ? one_number(argument.arguments[1], focus) : 1;
+  if (call.operation == ceiling) return -floor_of_quotient(-dividend, divisor);
+  if (call.operation == Operation::floor) return floor_of_quotient(dividend, divisor);
+  if (dividend.integer() && divisor.integer()) return floor_of_quotient(dividend * 2 + divisor, divisor * 2);
+  const double real = (dividend / divisor).real();
+  return real - std::floor(real) >= 0.5 ? std::ceil(real) : std::floor(real);
 }
 
 bool Evaluator::truth(const Expression& expression, Focus focus) {

@@ -93,6 +93,7 @@ class Evaluator {
   void push_numbers(const Expression& expression, Focus focus);
   Number one_number(const Expression& expression, Focus focus);
   Number arithmetic(const Expression& expression, Focus focus);
+  Number rounded(const Expression& call, Focus focus);
   Number sum_of(const Expression& call, Focus focus);
   void push_lengths(const Expression& expression, Focus focus);
   bool in_language(const Expression& expression, Focus focus);

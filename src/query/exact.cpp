@@ -104,6 +104,9 @@ std::optional<Partial> exact_pass(Gathering& source, std::span<const QueryPlan> 
 
 Reach reach_of_pass(const QueryPlan& plan, const SketchData& outline, const PathIndex& paths) {
   Reach reach(plan, outline, paths, Evidence::records);
+  if (!reach.refusal.empty() && !outline.options.record.empty())
+    fail(Fault::unanswerable, "with --record {}, one pass cannot answer this: {}. Leave out --record",
+         outline.options.record, reach.refusal);
   if (!reach.refusal.empty()) {
     fail(Fault::unanswerable,
          "one pass cannot answer this: {}. It holds at most {} MiB of one element, within one shard. Use `query` "

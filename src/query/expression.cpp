@@ -86,6 +86,11 @@ std::string Equality::key_attribute() const {
   return plain && is_key_attribute('@' + step.name) ? '@' + step.name : "";
 }
 
+bool is_likely_year(const Expression& side) {
+  return side.operation == Operation::text_literal && side.text.size() == 4 && is_all_digits(side.text) &&
+         side.text >= "1900" && side.text < "2100";
+}
+
 Compared choose_comparison(const Expression& comparison) {
   const auto has = [&](Type type) {
     return std::ranges::find(comparison.arguments, type, &Expression::type) != comparison.arguments.end();
@@ -106,7 +111,7 @@ Wanted wanted_of(const Expression& comparison, const Expression& side) {
   if (comparison.compared == Compared::numbers_or_times) return Wanted::comparable;
   const Expression& other = comparison.arguments[&side == comparison.arguments.data() ? 1 : 0];
   if (comparison.compared == Compared::texts_or_times && other.operation == Operation::text_literal &&
-      side.operation != Operation::text_literal && !may_be_number(other.text)) {
+      side.operation != Operation::text_literal && (!may_be_number(other.text) || is_likely_year(other))) {
     return Wanted::equal_to_time;
   }
   const bool other_is_trimmed = gives_node_values(other) || is_trimmed_literal(other);

@@ -209,6 +209,9 @@ struct Equality {
 };
 std::optional<Equality> as_equality(const Expression& condition);
 
+/// A literal such as `"2015"`, which is a number too.
+bool is_likely_year(const Expression& side);
+
 Compared choose_comparison(const Expression& comparison);
 
 /// What a comparison of anything but truths needs of the values of one of its sides.

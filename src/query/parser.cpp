@@ -274,7 +274,9 @@ class Builder {
       if (result.arguments[1].operation != text_literal)
         mistake(*syntax.children[2], "the format must be a text in quotes");
       if (result.text.find("%Z") != std::string::npos)
-        mistake(*syntax.children[2], "%Z would ignore the zone. Use %z for an offset, or write out the zone's name");
+        mistake(
+            *syntax.children[2],
+            R"(%Z would ignore the zone. Use %z, and put an offset in the name's place, as in concat(substring-before(d, "IST"), "+0530"))");
       result.arguments.resize(1);
     }
     return result;

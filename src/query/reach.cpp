@@ -114,9 +114,10 @@ std::pair<Facts, Facts> Reach::follow_measure(const Measure& measure) {
 Facts Reach::follow(const Expression& expression, const Places& from) {
   // Following it is no part of the query, so it must leave no finding behind.
   const auto findings = [&] {
-    return std::tie(refusal, refused_for_dropped, unreadable, maybe_unreadable, never_readable, hints);
+    return std::tie(refusal, refused_for_dropped, unreadable, maybe_unreadable, never_readable, maybe_grouped, hints);
   };
-  const std::tuple before{refusal, refused_for_dropped, unreadable, maybe_unreadable, never_readable, hints};
+  const std::tuple before{refusal,        refused_for_dropped, unreadable, maybe_unreadable,
+                          never_readable, maybe_grouped,       hints};
   ++lenient_;
   Facts facts = nodes(expression, from, Way::whole);
   --lenient_;
@@ -272,6 +273,8 @@ void Reach::add_below(const PathStep& step, PathId from, bool deep, Way way, Pla
   const auto add = [&](PathId id, bool text) {
     found.push_back({id, text});
     check_way_down(from, id, way);
+    if (text && index_[id].node->dropped && sketch_.joins_dropped_text)
+      refuse(fmt::format("it reads the text nodes of {}, which --drop joined in format 1", index_.text(id)));
     if (text && index_[id].node->containers > 0 && evidence_ != Evidence::documents) {
       refuse(fmt::format("it reads the text between the children of {}, which is too large to be kept whole",
                          index_.text(id)));

@@ -62,6 +62,9 @@ class Reach {
   std::optional<Unreadable> maybe_unreadable;  ///< One that it may well exclude.
   std::set<std::string> never_readable;        ///< Paths, as written, none of whose values serves.
 
+  /// Paths whose unlisted numbers may have a point that parts thousands, for `--decimal-comma`.
+  std::set<std::string> maybe_grouped;
+
   std::set<std::string> hints;  ///< Where the query seems not to say what was meant.
 
   /// The hints, to follow a sentence that lacks its full stop.
@@ -105,6 +108,7 @@ class Reach {
   Facts calculate(const Expression& expression, const Places& from);
   Facts total_of(const Expression& call, Facts terms);
   void test(const Expression& expression, const Places& from);
+  void read_sides(const Expression& comparison, const Places& from);
   void refuse(std::string why);
 
   const QueryPlan& plan_;

@@ -196,6 +196,8 @@ void Reach::read_values(Facts& facts, Wanted wanted, const std::string& where) {
     }
     range.merge(range_of(field, wanted, rule_));
     any_readable = any_readable || composed || has_readable(field, wanted, rule_);
+    if (rule_.decimal_comma && rule_.thousands.empty() && field.values.many && field.numbers.count > 0)
+      maybe_grouped.insert(where);
     if (!rule_.skip_non_numeric) find_unreadable(place, field, wanted, where);
   }
   if (needs_conversion(wanted) && !any_readable) never_readable.insert(where);
@@ -334,6 +336,19 @@ Facts Reach::calculate(const Expression& expression, const Places& from) {
   }
 }
 
+void Reach::read_sides(const Expression& comparison, const Places& from) {
+  for (const Expression& side : comparison.arguments) {
+    const Facts read = values(side, from, wanted_of(comparison, side));
+    const auto all_start_with_a_year = [&](double unit) { return read.low >= 1900 * unit && read.high < 2100 * unit; };
+    if (std::ranges::any_of(comparison.arguments, is_likely_year) &&
+        (all_start_with_a_year(1e4) || all_start_with_a_year(1e10))) {
+      hints.insert(fmt::format(
+          "{0} has numbers, which no year equals. If they are dates, write substring({0}, 1, 4) for their year.",
+          printable(side.source)));
+    }
+  }
+}
+
 void Reach::test(const Expression& expression, const Places& from) {
   const std::pair position_before(gone_up_, gone_down_);
   const Operation operation = expression.operation;
@@ -348,7 +363,7 @@ void Reach::test(const Expression& expression, const Places& from) {
     for (const Expression& argument : expression.arguments)  // the first side may settle it
       test(argument, &argument == expression.arguments.data() ? from : some_of(from));
   } else if (is_comparison(operation)) {
-    for (const Expression& side : expression.arguments) values(side, from, wanted_of(expression, side));
+    read_sides(expression, from);
   } else {
     for (const Expression& argument : expression.arguments)
       values(argument, from, &argument == expression.arguments.data() ? wanted_of_subject(expression) : Wanted::text);

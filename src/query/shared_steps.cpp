@@ -25,30 +25,39 @@ void add_paths(const Expression& expression, std::vector<const Expression*>& pat
   for (const Expression& argument : expression.arguments) add_paths(argument, paths);
 }
 
-/// The step of `//` only passes through, and the others lead to one node.
-bool may_select_several(const PathStep& step) {
-  if (step.test == PathStep::any_node && step.axis == Axis::descendant_or_self) return false;
+/// The step of `//`.
+bool passes_through(const PathStep& step) {
+  return step.test == PathStep::any_node && step.axis == Axis::descendant_or_self;
+}
+
+/// In `//@a`, the step of `//` selects the elements that have the attribute.
+bool may_select_several(const Expression& path, std::size_t index) {
+  const PathStep& step = path.steps[index];
+  if (passes_through(step)) return index + 1 < path.steps.size() && path.steps[index + 1].axis == Axis::attribute;
   if (step.axis == Axis::attribute) return step.test != PathStep::named;
   return step.axis != Axis::self && step.axis != Axis::parent;
 }
 
 bool may_select_the_same(const PathStep& one, const PathStep& other) {
   const bool other_names = one.test == PathStep::named && other.test == PathStep::named && one.name != other.name;
-  return may_select_several(one) && may_select_several(other) && !other_names &&
-         (one.axis == Axis::attribute) == (other.axis == Axis::attribute);
+  return !other_names && (one.axis == Axis::attribute) == (other.axis == Axis::attribute);
 }
 
 Expression first_steps(const Expression& path, std::size_t count) {
   Expression start = path;
   start.steps.resize(count);
+  if (passes_through(start.steps.back()) && count < path.steps.size()) {
+    Expression has_attribute = parse_expression(".");
+    has_attribute.steps = {path.steps[count]};
+    start.steps.back().predicates.push_back(std::move(has_attribute));
+  }
   return start;
 }
 
 std::size_t common_steps(const Expression& one, const Expression& other) {
   if (one.absolute != other.absolute || one.arguments != other.arguments) return 0;
   auto end = std::ranges::mismatch(one.steps, other.steps).in1;
-  while (end != one.steps.begin() && end[-1].axis == Axis::descendant_or_self && end[-1].test == PathStep::any_node)
-    --end;
+  while (end != one.steps.begin() && passes_through(end[-1])) --end;
   return static_cast<std::size_t>(end - one.steps.begin());
 }
 
@@ -93,7 +102,9 @@ std::vector<SharedSteps> find_shared_steps(const Expression& base, const Express
       if (common > 0) add(*one, common, *other, common, true);
       for (std::size_t i = common; i < one->steps.size(); ++i) {
         for (std::size_t j = common; j < other->steps.size(); ++j) {
-          if (may_select_the_same(one->steps[i], other->steps[j])) add(*one, i + 1, *other, j + 1, false);
+          if (may_select_several(*one, i) && may_select_several(*other, j) &&
+              may_select_the_same(one->steps[i], other->steps[j]))
+            add(*one, i + 1, *other, j + 1, false);
         }
       }
     }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "query/advice.hpp"
 #include "query/cells.hpp"
 
 namespace statsreduce {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "query/advice.hpp"
 #include "query/answer_notes.hpp"
 #include "query/cells.hpp"
 #include "query/estimator.hpp"

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "query/advice.hpp"
 #include "query/evaluator.hpp"
 
 namespace statsreduce {
@@ -102,10 +103,12 @@ std::string_view Evaluator::parsed_date(const Expression& call, std::string_view
     return keep(std::move(*spelling));
   }
   if (!converter.rule().skip_non_numeric) {
-    fail(Fault::usage,
-         "{} has the value {}, which is no date with a year in the format {}. Check the format, which is strptime's; "
-         "if the value is no date, add --skip-non-numeric to leave such values out",
-         where, quote(text), quote(call.text));
+    const std::string fitting = formats_that_fit(text);
+    fail(Fault::usage, "{} has the value {}, which is no date with a year in the format {}. {}", where, quote(text),
+         quote(call.text),
+         fitting.empty() ? "Check the format, which is strptime's; if the value is no date, add --skip-non-numeric to "
+                           "leave such values out"
+                         : "Its format is " + fitting);
   }
   converter.skip(text, where);
   return {};
@@ -179,7 +182,9 @@ void Evaluator::push_text_function(const Expression& call, Focus focus, Wanted w
 void Evaluator::push_result(const Expression& call, std::span<const std::string_view> arguments, Focus focus,
                             std::vector<std::string_view>& results) {
   const std::string_view text = arguments[0];
-  const auto rounded = [&](std::size_t i) { return std::floor(one_number(call.arguments[i], focus).real() + 0.5); };
+  const auto whole_argument = [&](std::size_t i) {
+    return std::floor(one_number(call.arguments[i], focus).real() + 0.5);
+  };
   switch (call.operation) {
     case tokenize:
     case extract: return add_matches(text, *call.pattern, call.operation == tokenize, results);
@@ -188,8 +193,9 @@ void Evaluator::push_result(const Expression& call, std::span<const std::string_
     case lower_case: return results.push_back(keep(unicode_lower(text)));
     case translate: return results.push_back(keep(translated(text, arguments[1], arguments[2])));
     case substring: {
-      const double start = rounded(1);
-      return results.push_back(characters(text, start, call.arguments.size() > 2 ? start + rounded(2) : kInfinity));
+      const double start = whole_argument(1);
+      return results.push_back(
+          characters(text, start, call.arguments.size() > 2 ? start + whole_argument(2) : kInfinity));
     }
     case concat: {
       std::string joined;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "input/encoding.hpp"
+#include "input/file_kinds.hpp"
 #include "input/unpack.hpp"
 #include "scan/kernels.hpp"
 #include "scan/limits.hpp"

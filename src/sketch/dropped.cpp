@@ -61,6 +61,12 @@ void DropRule::match_at_any_depth() {
   for (Field& field : fields_) field.from_root = false;
 }
 
+bool DropRule::mentions(std::string_view element) const {
+  return std::ranges::any_of(fields_, [&](const Field& field) {
+    return std::ranges::any_of(field.names, [&](std::string_view wanted) { return step_matches(wanted, element); });
+  });
+}
+
 bool DropRule::names(std::span<const std::string_view> path) const {
   return std::ranges::any_of(fields_, [&](const Field& field) {
     if (field.from_root ? path.size() != field.names.size() : path.size() < field.names.size()) return false;

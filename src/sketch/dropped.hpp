@@ -28,6 +28,8 @@ class DropRule {
   void match_at_any_depth();
 
   [[nodiscard]] bool names_fields() const { return !fields_.empty(); }
+  /// Whether any step of any field matches that element.
+  [[nodiscard]] bool mentions(std::string_view element) const;
   [[nodiscard]] bool is_too_long(std::uint64_t bytes) const { return bytes > longest_; }
   [[nodiscard]] bool may_change(std::string_view xml) const { return names_fields() || is_too_long(xml.size()); }
 

@@ -23,13 +23,11 @@ constexpr std::size_t kWorthAThread = 64 << 10;
 constexpr int kCompressionLevel = -16;
 
 std::string compress_frame(std::string_view bytes) {
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  thread_local std::string frame;
-  frame.resize(std::max(frame.size(), ZSTD_compressBound(bytes.size())));
-  const std::size_t size =
-      ZSTD_compressCCtx(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size(), kCompressionLevel);
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  const std::size_t size = ZSTD_compress(frame.data(), frame.size(), bytes.data(), bytes.size(), kCompressionLevel);
   if (ZSTD_isError(size) != 0) throw std::bad_alloc();
-  return frame.substr(0, size);
+  frame.resize(size);
+  return frame;
 }
 
 std::string bytes_of(std::uint64_t checksum) {

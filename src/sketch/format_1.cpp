@@ -31,6 +31,15 @@ struct Format1Layout : CurrentLayout {
     reader& nodes.capacity& nodes.depth& nodes.kept& nodes.patches;
     nodes.trimmed = true;
   }
+
+  template <class Reader>
+  static void read(Reader& reader, SketchData& sketch) {
+    reader& sketch.options& sketch.shards& sketch.leaves& sketch.grammars& sketch.flaws& sketch.passed_over;
+    reader& sketch.left_out& sketch.largest_unit& sketch.most_elements;
+    reader& sketch.summary& sketch.unplaced& sketch.nodes& sketch.records;
+    sketch.joins_dropped_text = true;
+    sketch.check_references();
+  }
 };
 
 /// Format 1 rounded wide integers, and ordered times by their text. Only a list of the values can mend that.

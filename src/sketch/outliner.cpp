@@ -70,6 +70,8 @@ std::optional<Cut> Outliner::read(const Piece& piece) {
         ended_at = read_member(member, piece);
       } else {
         ++sketch_.passed_over;
+        if (!member.doubt.empty())
+          sketch_.unread.merge({1, fmt::format("{}{}, which is {}", input.path, member.inner_path, member.doubt)});
       }
     });
   }

@@ -1,5 +1,7 @@
 #include "sketch/scrub.hpp"
 
+#include <re2/re2.h>
+
 #include <set>
 
 #include "base/text.hpp"
@@ -84,10 +86,11 @@ void scrub_defaults(Grammar& grammar, const DropRule& rule,
   }
 }
 
-/// A message may quote the input, after the file's name.
+/// What follows a file's name and line may quote the input, also as the name of an element or an entity.
 void cut_quotation(std::string& message) {
-  const std::size_t quotation = message.find_first_of("\"&", message.find(": "));
-  if (quotation != kNowhere) message.replace(quotation, kNowhere, "text that --drop hides");
+  static const RE2 after_line(R"((?s)(:\d+: ).*)");
+  RE2::Replace(&message, after_line,
+               R"(\1the cause may quote text that --drop hides; a run without --keep-going shows it)");
 }
 
 /// A cursor in the element of a context, or else where a shard's root stands.
@@ -120,6 +123,7 @@ void scrub_records(SketchData& sketch, const DropRule& rule) {
 
 bool drops_anything(const PathNode& parent, DropCursor& cursor) {
   return std::ranges::any_of(parent.children, [&](const auto& child) {
+    if (child.first == kPool) return true;  // it may hold any name
     if (child.first.starts_with('@')) return cursor.drops_attribute(child.first);
     cursor.enter(child.first);
     const bool drops = cursor.drops_text() || drops_anything(child.second, cursor);

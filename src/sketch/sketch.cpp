@@ -46,6 +46,16 @@ void add_leaf(SketchData& sketch, std::uint64_t input, const Leaf& leaf) {
   }
 }
 
+void UnreadFiles::merge(const UnreadFiles& other) {
+  if (other.count > 0 && (count == 0 || other.example < example)) example = other.example;
+  count += other.count;
+}
+
+std::string UnreadFiles::note() const {
+  return fmt::format("Not read: {} that may hold XML{} {}.", count_of(count, "file"), count == 1 ? "," : ", such as",
+                     printable(example));
+}
+
 void SketchData::merge(SketchData&& other) {
   options.size = std::min(options.size, other.options.size);
   options.nodes = std::min(options.nodes, other.options.nodes);
@@ -55,6 +65,8 @@ void SketchData::merge(SketchData&& other) {
   grammars.merge(other.grammars);
   flaws.add(other.flaws);
   passed_over += other.passed_over;
+  unread.merge(other.unread);
+  joins_dropped_text |= other.joins_dropped_text;
   left_out.insert(left_out.end(), other.left_out.begin(), other.left_out.end());
   largest_unit = std::max(largest_unit, other.largest_unit);
   most_elements = std::max(most_elements, other.most_elements);
@@ -158,13 +170,13 @@ std::vector<Ancestor> SketchData::ancestors(std::uint64_t shard, std::uint64_t c
 }
 
 std::string SketchData::unread_dtd_note() const {
-  std::set<std::string_view> unread;
+  std::set<std::string_view> names;
   for (const auto& [id, grammar] : grammars) {
-    if (!grammar.unread.empty()) unread.insert(grammar.unread);
+    if (!grammar.unread.empty()) names.insert(grammar.unread);
   }
-  if (unread.empty()) return "";
+  if (names.empty()) return "";
   return fmt::format("The DTD {}{} was not read, so any attribute defaults in it are missing; --dtd FILE gives it.",
-                     quote(*unread.begin()), unread.size() > 1 ? fmt::format(" (and {} more)", unread.size() - 1) : "");
+                     quote(*names.begin()), names.size() > 1 ? fmt::format(" (and {} more)", names.size() - 1) : "");
 }
 
 void SketchData::check_complete() const {

@@ -57,6 +57,20 @@ struct Ancestor {
   const Shard* shard = nullptr;
 };
 
+/// Files that were passed over although they may hold XML, which every answer mentions.
+struct UnreadFiles {
+  std::uint64_t count = 0;
+  std::string example;  ///< A name, and what it is.
+
+  void merge(const UnreadFiles& other);
+  [[nodiscard]] std::string note() const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& count& example;
+  }
+};
+
 /// The public options have no `serialize` of their own.
 struct StoredOptions : SketchOptions {
   template <class Archive>
@@ -73,9 +87,11 @@ struct SketchData {
   std::map<std::uint64_t, Grammar> grammars;
   Flaws flaws;
   std::uint64_t passed_over = 0;      ///< Files that were not XML.
+  UnreadFiles unread;                 ///< Some of those.
   std::vector<std::string> left_out;  ///< Why each input that `--keep-going` skipped could not be read.
   std::uint64_t largest_unit = 0;     ///< In bytes.
   std::uint64_t most_elements = 0;    ///< In one unit.
+  bool joins_dropped_text = false;    ///< Format 1 made one text node of a dropped leaf that comments parted.
 
   PathNode summary;
   /// The summaries of inputs that the parent site may yet hang from a leaf.
@@ -113,16 +129,15 @@ struct SketchData {
 
   /// Throws `ReadError` if it still waits for other pieces or sites.
   void check_complete() const;
+  /// Throws `ReadError` if a part names a shard or a context that is not there.
+  void check_references() const;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& options& shards& leaves& grammars& flaws& passed_over& left_out& largest_unit& most_elements;
-    archive& summary& unplaced& nodes& records;
+    archive& summary& unplaced& nodes& records& unread& joins_dropped_text;
     if constexpr (Archive::is_loading::value) check_references();
   }
-
- private:
-  void check_references() const;
 };
 
 /// Adds a leaf, unless another names the same input.

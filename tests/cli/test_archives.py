@@ -61,6 +61,10 @@ def test_a_download_that_ends_in_zeros_is_refused(count_of):
             assert isinstance(count_of(whole[:kept].ljust(len(whole), b"\0")), str), kept
 
 
+def test_zeros_are_no_padding_because_the_size_is_round(count_of):
+    assert "seem lost" in count_of(tar(PARTS)[:2048].ljust(1 << 17, b"\0"))
+
+
 def test_joined_archives_are_refused(count_of):
     for joined in [tar(PARTS) * 2, tar(PARTS) + tar({"d.xml": rows(1)}), zipped(PARTS) * 2,
                    zipped(PARTS) + zipped({"d.xml": rows(1)})]:
@@ -103,6 +107,24 @@ def test_a_link_to_data_that_is_not_read_under_its_name_is_refused(here, count_o
         return subprocess.run(["tar", "-c", "--sort=name", *options, "d"], capture_output=True, check=True).stdout
     assert "is only a link" in count_of(packed())
     assert count_of(packed("--dereference", "--hard-dereference")) == count  # as the message advises
+
+
+def test_the_way_to_a_packed_folder_may_be_hidden(here, count_of):
+    write(here / "home/.local/d/a.xml", rows(10))
+    write(here / "home/.local/d/.old/a.xml", rows(7))
+    assert count_of(subprocess.run(["tar", "-c", "home/.local/d"], capture_output=True, check=True).stdout) == 10
+
+
+def test_an_answer_names_what_may_hold_xml_and_was_not_read(here):
+    write(here / "d/a.xml", rows(1))
+    write(here / "d/b.7z", b"7z\xbc\xaf\x27\x1c")
+    write(here / "hidden.tar", tar({"a.xml": rows(1), ".cache/b.xml": rows(1)}))
+    os.symlink("/elsewhere", "more")
+    subprocess.run(["tar", "-cf", "link.tar", "d/a.xml", "more"], check=True)
+    for source, unread in [("d", "b.7z"), ("hidden.tar", ".cache/b.xml"), ("link.tar", "more, which is only a link")]:
+        run("sketch", source, "-o", "a.srk")
+        assert unread in run("query", "a.srk", "--base", "//a", "-q").stdout
+    assert "it is a 7z archive" in run("describe", "d/b.7z", status=3).stderr
 
 
 def test_a_pipe_cannot_go_back_for_a_dtd():

@@ -71,9 +71,20 @@ def test_a_file_below_a_dropped_element_of_another_is_dropped(here, ranks):
     assert leaks(here, "a.srk") == [] and estimates(ask("query", "a.srk", "--base", "//vault//u")) == {(): [300]}
 
 
-def test_the_reason_why_a_file_was_left_out_quotes_no_text(here):
+def test_a_checkpoint_is_refused_where_it_would_hold_such_a_file(here):
+    write(here / "top.xml", '<top><vault><include href="users.xml"/></vault></top>')
+    write(here / "users.xml", users(3))
+    job = ["sketch", "--topology", write(here / "t.yaml", "{shards: top.xml, children: [{shards: users.xml}]}"),
+           "--checkpoint", "parts", "-o", "a.srk"]
+    assert "--checkpoint would store" in run(*job, "--drop", "vault", status=2, ranks=2).stderr
+    run(*job, "--drop", "r")
+    assert leaks(here, "a.srk") == []
+
+
+@pytest.mark.parametrize("text", ["a&SECRET;b", "From <SECRET@example.org>", "<SECRET>", "<a SECRET>"])
+def test_the_reason_why_a_file_was_left_out_quotes_no_text(here, text):
     write(here / "a.xml", users(20))
-    write(here / "bad.xml", "<r><u><pw>a&SECRET;b</pw></u></r>")
+    write(here / "bad.xml", f"<r><u><pw>{text}</pw></u></r>")
     run("sketch", "a.xml", "bad.xml", "--keep-going", *dropping(DROPS), "-o", "a.srk")
     assert leaks(here, "a.srk") == [] and "bad.xml" in ask("query", "a.srk", "--base", "//u")["left_out"][0]
 

@@ -123,7 +123,8 @@ def draw_query(draw, records):
 
 def holds(cell, truth):
     slack = 1e-9 * abs(truth)
-    return (cell["low"] is None or cell["low"] <= truth + slack) and (cell["high"] is None or truth - slack <= cell["high"])
+    low, high = cell["low"], cell["high"]
+    return (low is None or low <= truth + slack) and (high is None or truth - slack <= high)
 
 
 def check(answer, truth, covered, where):

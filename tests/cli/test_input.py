@@ -81,6 +81,8 @@ def test_folders_and_lists(tmp_path):
     assert "Passed over 2 files" in run("describe", tmp_path / "d").stderr
     listed = write(tmp_path / "list", f"\ufeff{tmp_path}/d/a.xml\r\n\r\n{tmp_path}/d/sub\r\n")
     assert estimates(ask("query", "--files-from", listed, *QUERY)) == {name: [4000] for name in NAMES}
+    with_zeros = f"{tmp_path}/d/a.xml\0{tmp_path}/d/sub\0".encode()
+    assert ask("query", "--files-from", "-", *QUERY, stdin=with_zeros) == ask("query", "--files-from", listed, *QUERY)
     assert "named twice" in run("describe", tmp_path / "d", tmp_path / "d/sub/../a.xml", status=2).stderr
     assert "not a sketch" in run("sketch", "-o", tmp_path / "d/a.xml", tmp_path / "d/sub", status=2).stderr
 
@@ -139,8 +141,8 @@ def test_patterns_lose_nothing_in_silence(here):
         write(here / name, "<a/>")
 
     def files(pattern):
-        return sorted(os.path.basename(name) for name in estimates(ask("query", pattern, "--base", "/a", "--by", "$file")))
-    assert files("d/**/*.xml") == files("d") == ["a.xml", "b.xml", "c.xml"]
+        return sorted(map(os.path.basename, estimates(ask("query", pattern, "--base", "/a", "--by", "$file"))))
+    assert files("d/**/*.xml") == files("d/**/*") == files("d") == ["a.xml", "b.xml", "c.xml"]
     assert files("[2023]") == files("[2023]/*.xml") == ["e.xml"]
     assert files("[0-9]/*.xml") == ["f.xml"]
     (here / "d/gone.xml").symlink_to("nothing.xml")

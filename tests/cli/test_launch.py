@@ -1,10 +1,11 @@
 """What a launcher or a limit leaves in the environment gives a right answer or a message, and never a part."""
 import os
+import pty
 import resource
 import subprocess
 
 import pytest
-from program import ask, command, estimates, run, write
+from program import command, run, write
 
 SRUN_SHELL = {"SLURM_JOB_ID": "1", "SLURM_STEP_ID": "0", "SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "2"}
 
@@ -33,8 +34,12 @@ def test_an_mpirun_whose_ranks_do_not_connect_stores_nothing(here, rank):
 def test_commands_run_in_the_shell_of_srun(here):
     write(here / "a.xml", "<a/>")
     assert run("--version", env=SRUN_SHELL).stdout.startswith("statsreduce")
-    shell = {**SRUN_SHELL, "SLURM_PTY_PORT": "1", "SLURM_TASK_PID": str(os.getpid())}
-    assert estimates(ask("query", "a.xml", "--base", "/a", env=shell)) == {(): [1]}
+    terminal = pty.openpty()
+    for task_input, status in [(terminal[1], 0), (subprocess.PIPE, 2)]:  # the second is a task of a further srun
+        with subprocess.Popen(["sleep", "60"], stdin=task_input) as task:
+            run("describe", "a.xml", env={**SRUN_SHELL, "SLURM_PTY_PORT": "1", "SLURM_TASK_PID": str(task.pid)},
+                status=status)
+            task.kill()
 
 
 def test_standard_input_is_not_taken_for_a_hosts_own_when_ranks_share_the_host():
@@ -55,6 +60,13 @@ def test_running_out_of_memory_has_a_message(threads):
                               stdin=endless.stdout, capture_output=True, text=True, preexec_fn=with_memory(500),
                               timeout=120)
     assert done.returncode == 3 and "out of memory" in done.stderr
+
+
+def test_no_limit_on_memory_aborts_a_sketch(example, tmp_path):
+    statuses = {subprocess.run(command("sketch", example / "north.xml", "-o", tmp_path / "a.srk", "--threads", 2),
+                               capture_output=True, preexec_fn=with_memory(limit)).returncode
+                for limit in range(50, 600, 10)}
+    assert statuses - {127} == {0, 3}  # 127 is the loader's
 
 
 @pytest.mark.parametrize("text", ["[{name: a, base: //a}],\n", "- base: //a\n---\n,", ", a", "{a: b},"])

@@ -138,8 +138,8 @@ def test_a_calibrated_plan_runs_and_meets_its_error(log, tmp_path):
 
 def test_the_top_of_many_equal_keys_is_covered(tmp_path):
     log = write(tmp_path / "a.xml", as_xml((LAST, f"k{i % 400}", 0) for i in range(400_000)))
-    query = ["stream", log, "--base", "//e", "--key", "@k", "--time", "@t", "--window", "1d", "--top", 5, "--ratio", 0.2,
-             "--width", 500_000]
+    query = ["stream", log, "--base", "//e", "--key", "@k", "--time", "@t", "--window", "1d", "--top", 5,
+             "--ratio", 0.2, "--width", 500_000]
     assert sum(holds(row, 1000) for seed in range(20) for row in ask(*query, "--seed", seed)["rows"]) >= 98
 
 

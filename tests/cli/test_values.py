@@ -30,6 +30,15 @@ ANSWERS = [
     ('<r><a x="2014-05-01" y="2014-06-01"/><a x="2016-05-01" y="2016-01-01"/></r>', "--base '//a[@y > @x]'", 1),
     ('<a s="20240131" f="20240301"/>', "--base /a --sum '(seconds(@f) - seconds(@s)) div 86400'", 30),
     (column(*(f"2024-01-15T10:00:00.00000{i}Z" for i in range(3))), "--base //a --distinct 'seconds(@v)'", 3),
+    (column("2019-01", "2019-02", "2020-01"), """--base '//a[@v = "2019"]'""", 2),
+    (column("2016-01", "2015-03"), "--base //a --max @v", "2016-01"),
+    (column("1970-02"), "--base //a --max 'seconds(@v)'", 31 * 86400),
+    (column("7 Jul 2020 08:00 CEST"), """--base '//a[@v = "2020-07-07T06:00Z"]'""", 1),
+    (column("2012-13", "2010-11"), """--base '//a[concat("t", @v) >= "t2011-12"]'""", 1),
+    (column("$1,200.50", "-$5"), """--base //a --thousands , --sum 'translate(@v, "$", "")'""", 1195.5),
+    (IDS, "--base //a --max 'floor(@v div 10)'", 765432109876543210),
+    (IDS, "--base //a --max 'ceiling(@v div 10)'", 765432109876543211),
+    (IDS, "--base //a --min 'round(@v div -4)'", -1913580274691358025),
     (column("Adams", "Smith"), """--base '//a[@v >= "M"]'""", 1),
     (IDS, "--base '//a[@v = 7654321098765432101]'", 1),
     (IDS, "--base '//a[@v > 7654321098765432100]'", 2),
@@ -58,12 +67,18 @@ def test_answers(xml, options, expected, way):
 REFUSALS = [
     (US, """--base '//a[@v >= "2020-01-01"]'""", "parse-date(@v"),
     (US, """--base '//a[@v = "2020-05-01"]'""", "parse-date(@v"),
+    (US, """--base '//a[@v = "2020"]'""", "parse-date(@v"),
+    (column("11/30/19"), """--base //a --by 'parse-date(@v, "%m/%d/%Y")'""", '"%m/%d/%y" if it means 2019-11-30'),
+    (ZONES, """--base '//a[@v >= "Jan 2020"]'""", "not a date in ISO 8601"),
+    (ZONES, """--base '//a[@v >= "2020-1"]'""", "not a date in ISO 8601"),
+    (column("$1,200"), "--base //a --sum @v", 'translate(@v, "$", "")'),
     (US, "--base //a --max @v", "parse-date(@v"),
     (column("31012024"), "--base //a --max 'seconds(@v)'", "parse-date(@v"),
     (ZONES, "--base '//a[@v > 2023]'", 'a date in quotes, such as "2015"'),
     (column("1e308", "1e308"), "--base //a --sum @v", "too large"),
     (column("1.234", "5,5"), "--base //a --sum @v --decimal-comma", "--thousands ."),
     ('<a><i x="1" y="1"/><i x="2" y="2"/></a>', "--base /a --by i/@x --by ./child::i/@y", "--base /a/i"),
+    ('<a><i x="1" y="1"/><i x="2" y="2"/></a>', "--base /a --by i/@x --by .//@y", "both go through i"),
 ]
 
 
@@ -87,6 +102,30 @@ def test_each_advice_for_a_number_gives_the_meaning_that_it_names(value, meaning
         assert estimates(answer) == {(): [float(meaning)]}
 
 
+@pytest.mark.parametrize("value, meanings", [
+    ("11/30/2019", {"2019-11-30"}), ("05/01/20", {"2020-05-01", "2020-01-05"}), ("30.11.19", {"2019-11-30"}),
+    ("2019/11/30", {"2019-11-30"}), ("Nov 30, 2019", {"2019-11-30"}), ("1/31/2020 3:04 PM", {"2020-01-31T15:04:00"}),
+    ("2020:07:07 08:00:00", {"2020-07-07T08:00:00"}), ("20200707080000 +0200", {"2020-07-07T08:00:00+02:00"})])
+def test_each_advice_for_a_date_gives_the_meaning_that_it_names(value, meanings):
+    xml = column(value).encode()
+    refusal = run("query", "-", "--base", '//a[@v = "2020-07-07"]', status=2, stdin=xml).stderr
+    ways = re.findall(r'("%[^"]*") if it means ([^,\s]+)', refusal)
+    assert {meaning for _, meaning in ways} == meanings
+    for form, meaning in ways:
+        answer = ask("query", "-", "--base", "//a", "--by", f"parse-date(@v, {form})", stdin=xml)
+        assert estimates(answer) == {meaning: [1]}
+
+
+@pytest.mark.parametrize("xml, options, note", [
+    (column("unknown", "1,200", 5), "--base //a --sum @v --skip-non-numeric", "--thousands , if it means 1200"),
+    (column(20050101, 20190101), """--base '//a[@v >= "2010"]'""", "substring(@v, 1, 4)"),
+    (column(*(f"{i % 900},{i % 97}" for i in range(9000)), "2.500"),
+     "--base //a --min @v --decimal-comma --size 2K", "--thousands ."),
+], ids=["skipped", "compact dates", "unsampled point"])
+def test_an_answer_says_what_may_have_been_meant_otherwise(xml, options, note):
+    assert note in run("query", "-", *shlex.split(options), stdin=xml.encode()).stdout
+
+
 @WAYS
 def test_skipped_values_are_counted_in_the_answer(way):
     query = ["query", "-", "--base", "//a[@v > 1]", "--skip-non-numeric", *way]
@@ -98,7 +137,7 @@ EXCLUDED_TEXT = {
                '//m[@type="steps"]', "@value", 90000),
     "spreadsheet": (lambda i: f"<Row><Cell><Data>k{i % 3}</Data></Cell><Cell><Data>{i % 10}</Data></Cell></Row>",
                     "//Row", "Cell[2]/Data", 90000),
-    "marc": (lambda i: f'<rec><df tag="245"><sf code="a">T{i}</sf></df><df tag="300"><sf code="a">{i % 10}</sf></df></rec>',
+    "marc": (lambda i: f'<rec><df tag="245"><sf>T{i}</sf></df><df tag="300"><sf>{i % 10}</sf></df></rec>',
              "//rec", 'df[@tag="300"]/sf', 90000),
     "plist": (lambda i: f"<dict><key>Name</key><string>n{i}</string><key>Size</key><string>{i % 10}</string></dict>",
               "//dict", 'key[.="Size"]/following-sibling::*[1]', 90000),
@@ -136,4 +175,5 @@ def test_a_sum_with_negative_values_says_that_it_has_no_shares():
 
 
 def test_a_forgotten_dot_gets_a_hint():
-    assert ".//y" in run("query", "-", "--base", "//a", "--by", "//y", stdin=b"<r><a><y>1</y></a><a><y>2</y></a></r>").stdout
+    xml = b"<r><a><y>1</y></a><a><y>2</y></a></r>"
+    assert ".//y" in run("query", "-", "--base", "//a", "--by", "//y", stdin=xml).stdout
