@@ -67,7 +67,6 @@ int run_and_report(std::span<char*> arguments, const Launch& launch, Transport& 
 
 int main(int count, char** arguments) {
   using namespace statsreduce;
-  report_lack_of_memory();
   const Launch launch = find_launch();
   const std::unique_ptr<LaunchedTransport> launched = launch.kind == Launch::Kind::mpi ? start_mpi() : nullptr;
   Transport alone;

@@ -51,6 +51,9 @@ bool is_lack_of_memory(const std::exception& error) {
   return dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
 }
 
+namespace {
+
+/// Makes a lack of memory that nothing catches, as in a destructor, end the process with a message.
 void report_lack_of_memory() {
   static const std::terminate_handler usual = std::set_terminate([] {
     if (!ends_for_lack_of_memory()) usual();
@@ -59,5 +62,10 @@ void report_lack_of_memory() {
     std::_Exit(static_cast<int>(Fault::input));
   });
 }
+
+// Before the libraries' own constructors, which allocate too.
+[[gnu::used, gnu::section(".preinit_array")]] const auto kAtStart = report_lack_of_memory;
+
+}  // namespace
 
 }  // namespace statsreduce

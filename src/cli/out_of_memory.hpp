@@ -12,7 +12,4 @@ constexpr std::string_view kOutOfMemory =
 /// Also where a thread could not get its stack.
 bool is_lack_of_memory(const std::exception& error);
 
-/// Has the program end with a message, and not with an abort, where no handler can catch the lack of memory.
-void report_lack_of_memory();
-
 }  // namespace statsreduce
