@@ -47,7 +47,7 @@ class Number {
   friend std::partial_ordering operator<=>(Number one, Number other) {
     return one.real_ == other.real_ ? one.rest() <=> other.rest() : one.real_ <=> other.real_;
   }
-  friend bool operator==(Number one, Number other) { return (one <=> other) == 0; }
+  friend bool operator==(Number one, Number other) { return std::is_eq(one <=> other); }
 
   // Exact if both sides and the result are integers, and else as doubles.
   friend Number operator+(Number one, Number other);

@@ -48,15 +48,15 @@ void note_conversions(std::span<const ConversionLog> logs, const Reach& reach, b
   std::set<std::string> maybe_grouped = complete ? std::set<std::string>{} : reach.maybe_grouped;
   for (const auto& [where, conversions] : each_expression_once(logs)) {
     if (conversions.skipped > 0) note_skipped(where, conversions, complete, answer);
-    if (conversions.has_point_fraction) {
-      maybe_grouped.erase(where);
-    } else if (!conversions.grouped_example.empty()) {
-      fail(
-          Fault::usage,
-          R"({0} has the value {1}, whose point may part thousands. If it does, add --thousands .; if it is a decimal )"
-          R"(mark, write translate({0}, ".", ",") in its place)",
-          where, quote(conversions.grouped_example));
-    }
+    if (conversions.has_point_fraction || !conversions.grouped_example.empty()) maybe_grouped.erase(where);
+    if (conversions.has_point_fraction || conversions.grouped_example.empty()) continue;
+    const std::string doubt = fmt::format(
+        R"({0} has the value {1}, whose point may part thousands. If it does, add --thousands .; if it is a decimal )"
+        R"(mark, write translate({0}, ".", ",") in its place)",
+        where, quote(conversions.grouped_example));
+    // A value outside the sample may settle the doubt, and then `--exact` would answer.
+    if (complete || answer.exact) throw Error(Fault::usage, doubt);
+    answer.notes.push_back(doubt + '.');
   }
   for (const std::string& where : maybe_grouped)
     answer.notes.push_back(fmt::format(

@@ -8,12 +8,12 @@ namespace {
 /// Nothing holds of a missing value, which is unordered: not even `!=`.
 bool holds(Operation comparison, std::partial_ordering order) {
   switch (comparison) {
-    case Operation::equal: return order == 0;
-    case Operation::not_equal: return order < 0 || order > 0;
-    case Operation::less: return order < 0;
-    case Operation::less_or_equal: return order <= 0;
-    case Operation::greater: return order > 0;
-    default: return order >= 0;
+    case Operation::equal: return std::is_eq(order);
+    case Operation::not_equal: return std::is_lt(order) || std::is_gt(order);
+    case Operation::less: return std::is_lt(order);
+    case Operation::less_or_equal: return std::is_lteq(order);
+    case Operation::greater: return std::is_gt(order);
+    default: return std::is_gteq(order);
   }
 }
 

@@ -82,7 +82,8 @@ bool is_same_value(std::string_view value, std::string_view other, bool other_is
   const std::optional<WrittenTime> one = other_is_literal ? read_date_or_month(value) : read_time(value);
   if (!one || (is_all_digits(value) && is_all_digits(other))) return false;
   const std::optional<WrittenTime> another = other_is_literal ? read_time_or_part(other) : read_time(other);
-  return another && (!one->is_part() || one->precision >= another->precision) && compare_times(*one, *another) == 0;
+  return another && (!one->is_part() || one->precision >= another->precision) &&
+         std::is_eq(compare_times(*one, *another));
 }
 
 bool is_readable(Wanted wanted, std::string_view value, const NumberRule& rule) {

@@ -81,7 +81,8 @@ NumberRange range_of(const FieldStats& field, Wanted wanted, const NumberRule& r
   if (rule.decimal_comma) range.merge(field.comma_numbers);
   if (reads_other_numbers(field, rule)) {
     // At least every fourth character is a mark, or the first two are a digit and a mark.
-    const double limit = std::pow(10.0, static_cast<double>(field.longest - field.longest / 4));
+    const std::uint64_t digits = field.longest - field.longest / 4;
+    const double limit = std::pow(10.0, static_cast<double>(digits));
     range.add(-limit);
     range.add(limit);
   }
