@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/text.hpp"
 
@@ -35,6 +36,14 @@ Number Number::of_integer(Int128 integer) {
 
 Number Number::of_long_text(std::string_view text, double rounded) {
   if (text.starts_with('+') || text.starts_with('-')) text.remove_prefix(1);
+  // Most are ids of 64 bits, for which the slower arithmetic below is not needed.
+  if (std::int64_t id = 0;
+      rounded > 0 && rounded < 0x1p63 && std::from_chars(text.begin(), text.end(), id).ptr == text.end()) {
+    Number number(rounded);
+    number.rest_ = static_cast<std::int16_t>(id - static_cast<std::int64_t>(rounded));
+    number.wide_ = 1;
+    return number;
+  }
   const std::size_t point = text.find('.');
   if (point != std::string_view::npos && text.find_first_not_of('0', point + 1) == std::string_view::npos)
     text = text.substr(0, point);

@@ -267,8 +267,10 @@ bool looks_like_a_date(std::string_view text) {
                            R"((?:19|20)\d\d )" + name + "(?:-.*)?"};
     return fmt::format("(?i)(?:[a-z]{{3,9}},? )?(?:{})(?:[ T,].*)?", fmt::join(forms, "|"));
   }());
-  constexpr std::size_t shortest = 6;
-  return text.size() >= shortest && text.size() < 80 && RE2::FullMatch(text, shapes);
+  // Most text is told apart without the pattern.
+  const auto is_mark = [](char c) { return c == '/' || c == '-' || c == '.' || c == ':' || c == ' '; };
+  if (text.size() < 6 || text.size() >= 80) return false;
+  return (is_digit(text.front()) || std::ranges::any_of(text, is_mark)) && RE2::FullMatch(text, shapes);
 }
 
 std::optional<std::string> parse_time(std::string_view text, const std::string& format) {

@@ -79,6 +79,7 @@ bool sorts_as_date(std::string_view value) {
 
 bool is_same_value(std::string_view value, std::string_view other, bool other_is_literal) {
   if (value == other) return true;
+  if (value.size() < std::string_view("2015-03").size()) return false;
   const std::optional<WrittenTime> one = other_is_literal ? read_date_or_month(value) : read_time(value);
   if (!one || (is_all_digits(value) && is_all_digits(other))) return false;
   const std::optional<WrittenTime> another = other_is_literal ? read_time_or_part(other) : read_time(other);
@@ -92,7 +93,7 @@ bool is_readable(Wanted wanted, std::string_view value, const NumberRule& rule) 
     case Wanted::number: return rule.read(value).has_value();
     case Wanted::seconds: return read_seconds(value, rule).has_value();
     case Wanted::time: return read_time_or_part(value).has_value();
-    case Wanted::equal_to_time: return read_time_or_part(value) || !looks_like_a_date(value);
+    case Wanted::equal_to_time: return value.size() <= 4 || read_time_or_part(value) || !looks_like_a_date(value);
     case Wanted::comparable: return rule.read(value) || read_time_or_part(value);
     case Wanted::extreme: return rule.read(value) || sorts_as_date(value);
     case Wanted::text:
