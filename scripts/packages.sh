@@ -3,7 +3,7 @@
 build_packages=(g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libboost-dev libboost-mpi-dev
   libboost-serialization-dev libarchive-dev libbz2-dev libcli11-dev libexpat1-dev libfmt-dev libhwy-dev libisal-dev
   liblzma-dev libmimalloc-dev libre2-dev libsimdjson-dev libutf8proc-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
-  nlohmann-json3-dev tao-pegtl-dev)
+  nlohmann-json3-dev)
 test_packages=(libgtest-dev libpugixml-dev libxml2-dev libxml2-utils python3-pytest python3-lxml zstd iproute2 mame-data chromium
   dpkg-dev file git slurmctld slurmd slurm-client munge)
 lint_packages=(clang-format-16 clang-tidy-16 shellcheck flake8 mypy)

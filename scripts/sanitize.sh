@@ -14,13 +14,15 @@ address)
 thread)
   flags=-fsanitize=thread
   # Open MPI is not built for it, so ranks are threads here, and of the program's tests only those of input run.
-  tests=(-R '^(Reduction|Composition|Checkpoint|Sketch|Evaluator|Study.ManySites|Program.test_input)')
+  tests=(-R '^(Reduction|Composition|Checkpoint|Sketch|Evaluator|Library|Lazy|Study.ManySites|Program.test_input)')
   ;;
 *) echo "usage: $0 address|thread [CTEST-ARGUMENT...]" >&2 && exit 2 ;;
 esac
 
 # A sanitizer cannot start under that test's limit on address space.
 export PYTEST_ADDOPTS='-k "not lack_of_memory"'
+# Some tests build programs against the library.
+export CXX=clang++-16 CXXFLAGS=$flags
 build=build-$1
 cmake -S . -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=clang++-16 -DCMAKE_BUILD_TYPE=Sanitize \
   -DCMAKE_CXX_FLAGS="-O1 -g1 $flags" >/dev/null

@@ -1,7 +1,11 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
-target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC statsreduce_core)
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src"
+                           "$<TARGET_PROPERTY:base,INTERFACE_INCLUDE_DIRECTORIES>")
+target_compile_definitions(test_support PUBLIC "$<TARGET_PROPERTY:base,INTERFACE_COMPILE_DEFINITIONS>")
+get_property(libraries GLOBAL PROPERTY layer_libraries)
+list(FILTER libraries EXCLUDE REGEX "mpi|MPI")
+target_link_libraries(test_support PUBLIC statsreduce_core ${libraries})
 
 # Without libFuzzer the targets are still compiled, so that they are linted and cannot rot.
 foreach(target scanner sketch_file query)
@@ -21,9 +25,10 @@ endif()
 find_package(GTest REQUIRED)
 find_package(LibXml2 REQUIRED)
 include(GoogleTest)
-file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cpp)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE test_support GTest::gtest_main LibXml2::LibXml2)
+target_compile_definitions(unit_tests PRIVATE STATSREDUCE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 # The studies run in full by hand (docs/accuracy.md), and with few seeds here.

@@ -16,5 +16,6 @@ int main(int count, char** arguments) try {
               << " to " << sales.high.value_or(NAN) << ")\n";
   }
 } catch (const std::exception& error) {
-  return std::cerr << error.what() << '\n', 1;
+  std::cerr << error.what() << '\n';
+  return 1;
 }

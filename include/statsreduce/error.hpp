@@ -24,4 +24,10 @@ class STATSREDUCE_API Error : public std::runtime_error {
   Fault fault_;
 };
 
+/// What a pass throws once `Progress::cancelled` is set. It leaves no output file changed.
+class STATSREDUCE_API Cancelled : public std::exception {
+ public:
+  [[nodiscard]] const char* what() const noexcept override { return "cancelled"; }
+};
+
 }  // namespace statsreduce

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,24 @@ struct SketchOptions {
   std::uint64_t seed = 1;
   std::uint32_t nodes = 5000;     ///< Nodes in the node sample.
   std::uint32_t depth = 4;        ///< Radius k of a sampled node's neighbourhood, 0 to 4.
-  std::string record;             ///< Name of the elements to keep or drop whole; empty to find them by size.
+  std::string record;             ///< Name of the elements to keep or discard whole; empty to find them by size.
   std::vector<std::string> drop;  ///< Fields of which only the length is kept, such as `revision/text` or `@Body`.
+};
+
+/// Those of `SketchOptions` that were chosen. The others follow the stored sketches among the sources, or the defaults.
+struct SketchChoices {
+  std::optional<std::uint64_t> size, seed;
+  std::optional<std::uint32_t> nodes, depth;
+  std::optional<std::string> record;
+  std::optional<std::vector<std::string>> drop;
+
+  static SketchChoices all_of(const SketchOptions& options) {
+    return {options.size, options.seed, options.nodes, options.depth, options.record, options.drop};
+  }
+  [[nodiscard]] SketchOptions applied_to(const SketchOptions& base) const {
+    return {size.value_or(base.size),   seed.value_or(base.seed),     nodes.value_or(base.nodes),
+            depth.value_or(base.depth), record.value_or(base.record), drop.value_or(base.drop)};
+  }
 };
 
 /// How XML is read.

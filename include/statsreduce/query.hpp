@@ -15,7 +15,7 @@ struct STATSREDUCE_API Aggregate {
   enum Kind { count, sum, avg, min, max, median, quantile, distinct };
   Kind kind = count;
   std::string measure;    ///< XPath, from each base node. Empty for `count`.
-  double fraction = 0.5;  ///< For `quantile`.
+  double fraction = 0.5;  ///< For `quantile`; a `median` ignores it.
 
   /// As results name it: `count`, `sum(sales/@value)`, `quantile(0.9, price)`.
   [[nodiscard]] std::string name() const;
@@ -36,6 +36,17 @@ struct Query {
   bool from_nodes = false;  ///< Answer from the node sample (Algorithm 3) and not from the records.
   std::string thousands;    ///< The character between groups of digits, as in `1,234.5`.
 };
+
+struct NamedQuery {
+  std::string name;
+  Query query;
+};
+
+/// Refuses a query that no data could answer, as one with a mistake in its XPath. For a check before a long pass.
+STATSREDUCE_API void check(const Query& query);
+
+/// The options that ask it on a command line, quoted for a shell.
+STATSREDUCE_API std::string as_options(const Query& query);
 
 /// An estimate and its bounds; what does not exist is empty.
 struct Interval {
@@ -93,6 +104,15 @@ struct Answer {
 
   double skipped = 0;           ///< Values that `skip_non_numeric` left out; an estimate if the answer is one.
   bool groups_overlap = false;  ///< A base node can be in several groups, so the shares add up to more than 1.
+};
+
+/// One of several queries, with its answer or with why it has none.
+struct Outcome {
+  std::string name;
+  std::string command;  ///< The options that ask it alone.
+  Answer answer;
+  std::optional<Error> error;
+  bool limited = false;  ///< The query says how many rows to show.
 };
 
 }  // namespace statsreduce

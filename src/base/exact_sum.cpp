@@ -26,8 +26,11 @@ void ExactSum::add(Number term, std::uint64_t times) {
   // A few bits of `times` at once, so that no product is rounded.
   constexpr int bits = std::min(kSpareBits, 32);
   constexpr std::uint64_t base = std::uint64_t{1} << bits;
-  for (long double scaled = term.real(); times > 0; times /= base, scaled *= base)
+  long double scaled = term.real();
+  for (; times > 0; times /= base) {
     add_part(scaled * static_cast<long double>(times % base));
+    scaled *= base;
+  }
 }
 
 void ExactSum::merge(const ExactSum& other) {
@@ -80,8 +83,8 @@ long double ExactSum::total() const {
 Number ExactSum::value() const {
   if (parts_.empty()) return Number::of_integer(integers_);
   const long double sum = total();
-  const bool fits = std::abs(sum) <= std::numeric_limits<double>::max();
-  return fits ? static_cast<double>(sum) : std::copysign(HUGE_VAL, sum > 0 ? 1.0 : -1.0);
+  if (std::abs(sum) <= std::numeric_limits<double>::max()) return static_cast<double>(sum);
+  return sum > 0 ? HUGE_VAL : -HUGE_VAL;
 }
 
 Number ExactSum::mean(double count) const {

@@ -22,6 +22,12 @@
 
 namespace statsreduce {
 
+template <class T>
+concept IsPair = requires(T pair) {
+  pair.first;
+  pair.second;
+};
+
 class PortableWriter {
  public:
   using is_loading = std::false_type;
@@ -50,7 +56,7 @@ class PortableWriter {
         finish();
         emit_(value);
       }
-    } else if constexpr (requires { value.first, value.second; }) {
+    } else if constexpr (IsPair<T>) {
       *this& value.first& value.second;
     } else if constexpr (requires { value.begin(); }) {
       *this& value.size();
@@ -68,6 +74,15 @@ class PortableWriter {
   std::function<void(std::string_view)> emit_;
   std::string buffer_;
 };
+
+template <class... Values>
+std::string to_portable(const Values&... values) {
+  std::string bytes;
+  PortableWriter writer([&](std::string_view part) { bytes += part; });
+  (writer & ... & values);
+  writer.finish();
+  return bytes;
+}
 
 class MalformedArchive : public std::runtime_error {
  public:
@@ -104,7 +119,7 @@ class PortableReader {
       const std::string_view bytes = take(integer());
       reserve_large(value, bytes.size());
       value = bytes;
-    } else if constexpr (requires { value.first, value.second; }) {
+    } else if constexpr (IsPair<T>) {
       *this& value.first& value.second;
     } else if constexpr (requires { value.begin(); }) {
       if (++depth_ > kDeepest) throw MalformedArchive("it nests too deeply");
@@ -152,7 +167,10 @@ class PortableReader {
     for (std::size_t i = 0; i < std::min(rest_.size(), kLongestInteger); ++i) {
       const auto byte = static_cast<std::uint8_t>(rest_[i]);
       value |= std::uint64_t{byte & 0x7FU} << 7 * i;
-      if (byte < 0x80) return rest_.remove_prefix(i + 1), value;
+      if (byte < 0x80) {
+        rest_.remove_prefix(i + 1);
+        return value;
+      }
     }
     throw MalformedArchive("a number does not end");
   }

@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 namespace statsreduce {
 namespace {
@@ -154,6 +155,21 @@ std::string fit_width(std::string_view utf8, std::size_t width) {
     if (used < width) result += bytes;
   });
   return result + "…";
+}
+
+std::string size_option(std::uint64_t bytes) {
+  constexpr std::uint64_t mebibyte = 1 << 20;
+  return bytes >= 4 * mebibyte || bytes % mebibyte == 0 ? fmt::format("{}M", (bytes + mebibyte - 1) / mebibyte)
+                                                        : fmt::format("{}K", (bytes + 1023) / 1024);
+}
+
+std::string bar(double fraction, std::size_t width) {
+  constexpr std::array parts{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto eighths =
+      static_cast<std::size_t>(std::lround(std::clamp(fraction, 0.0, 1.0) * static_cast<double>(8 * width)));
+  std::string text;
+  for (std::size_t i = 0; i < eighths / 8; ++i) text += "█";
+  return text + parts[eighths % 8];
 }
 
 std::string format_bytes(double bytes) {

@@ -68,6 +68,10 @@ std::string fit_width(std::string_view utf8, std::size_t width);
 
 /// `1.5 GB`.
 std::string format_bytes(double bytes);
+/// A bar that fills `fraction` of `width` columns.
+std::string bar(double fraction, std::size_t width);
+/// `32M`, as `--size` takes it, rounded up.
+std::string size_option(std::uint64_t bytes);
 
 /// `1,234,567`.
 std::string with_commas(std::string digits);

@@ -239,12 +239,13 @@ std::optional<WrittenTime> read_time_or_part(std::string_view text) {
 }
 
 std::weak_ordering compare_times(const WrittenTime& one, const WrittenTime& other) {
-  switch (std::min(one.precision, other.precision)) {
-    case Precision::year: return one.year <=> other.year;
-    case Precision::month: return std::tie(one.year, one.month) <=> std::tie(other.year, other.month);
-    case Precision::day: return std::tie(one.year, one.month, one.day) <=> std::tie(other.year, other.month, other.day);
-    case Precision::time_of_day: break;
-  }
+  const auto either_is = [&](Precision precision) {
+    return one.precision == precision || other.precision == precision;
+  };
+  if (either_is(Precision::year)) return one.year <=> other.year;
+  if (either_is(Precision::month)) return std::tie(one.year, one.month) <=> std::tie(other.year, other.month);
+  if (either_is(Precision::day))
+    return std::tie(one.year, one.month, one.day) <=> std::tie(other.year, other.month, other.day);
   return one.instant <=> other.instant;
 }
 

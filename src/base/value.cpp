@@ -33,7 +33,7 @@ bool is_missing(std::string_view text) {
 
 }  // namespace
 
-Reading read_value(std::string_view value) {
+ParsedValue parse_value(std::string_view value) {
   if (value.empty()) return {ValueKind::blank};
   if (is_date(value)) return {ValueKind::date};
   if (const auto number = read_number(value)) return {ValueKind::number, *number};

@@ -16,13 +16,13 @@ enum class ValueKind {
   text,
 };
 
-struct Reading {
+struct ParsedValue {
   ValueKind kind = ValueKind::text;
   double number = 0;
 };
 
 /// What a decoded and trimmed value is. The summary and the evaluator both go by this.
-Reading read_value(std::string_view value);
+ParsedValue parse_value(std::string_view value);
 
 /// Whether a trimmed value is blank or `ValueKind::missing`: it stands for no number, and for no time.
 bool is_absent(std::string_view value);

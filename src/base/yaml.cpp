@@ -99,9 +99,9 @@ std::string Yaml::text() const {
 }
 
 double Yaml::number() const {
-  const Reading reading = read_value(trim(text()));
-  if (reading.kind != ValueKind::number) refuse(fmt::format("{} must be a number, not {}", key_, quote(text())));
-  return reading.number;
+  const ParsedValue parsed = parse_value(trim(text()));
+  if (parsed.kind != ValueKind::number) refuse(fmt::format("{} must be a number, not {}", key_, quote(text())));
+  return parsed.number;
 }
 
 std::uint64_t Yaml::whole(std::uint64_t low, std::uint64_t high) const {

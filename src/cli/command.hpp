@@ -1,52 +1,14 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "cluster/transport.hpp"
+#include "options/options.hpp"
+#include "statsreduce/transport.hpp"
 
 namespace statsreduce {
-
-/// One option, from which the parser, the help, the man page and the completion are all made.
-struct Option {
-  using Words = std::span<const std::string>;
-  static constexpr int kAnyNumber = -1;
-
-  std::string names;  ///< `-o,--output`; without dashes for the command's own arguments.
-  std::string value;  ///< Its placeholder in the help.
-  std::string help;
-  int words = 1;
-  std::function<void(Words)> set;  ///< Called for each use, in the order of the command line.
-  std::string group = "Options";
-};
-
-class Options {
- public:
-  std::vector<Option> all;
-  std::string group = "Options";  ///< Of the options that are added next.
-
-  void add(std::string names, std::string value, std::string help, int words, std::function<void(Option::Words)> set) {
-    all.push_back({std::move(names), std::move(value), std::move(help), words, std::move(set), group});
-  }
-  /// Takes back shared options that a command has no use for.
-  void remove(const std::vector<std::string_view>& names);
-  void each(std::string names, std::string value, std::string help, std::function<void(const std::string&)> set);
-  void flag(std::string names, std::string help, bool& target);
-  /// May be given once.
-  void text(const std::string& names, std::string value, std::string help, std::string& target);
-  void list(std::string names, std::string value, std::string help, std::vector<std::string>& target);
-  void number(const std::string& names, std::string value, std::string help, double low, double high,
-              std::function<void(double)> set);
-  void whole(const std::string& names, std::string value, std::string help, std::uint64_t low, std::uint64_t high,
-             std::function<void(std::uint64_t)> set);
-};
-
-void declare_confidence(Options& options, double& confidence);
-void declare_number_rule(Options& options, bool& decimal_comma, std::string& thousands, bool& skip_non_numeric);
 
 class Command {
  public:

@@ -39,9 +39,11 @@ void Console::declare(Options& options, bool formats) {
   options.group = "Output";
   if (formats) {
     options.each("--format", "FORMAT", "table (the default), json or csv", [this](const std::string& word) {
-      if (word != "table" && word != "json" && word != "csv")
-        fail(Fault::usage, "--format takes table, json or csv, not {}", quote(word));
-      style.format = word == "table" ? Format::table : word == "json" ? Format::json : Format::csv;
+      const std::map<std::string, Format> formats_by_name{
+          {"table", Format::table}, {"json", Format::json}, {"csv", Format::csv}};
+      const auto named = formats_by_name.find(word);
+      if (named == formats_by_name.end()) fail(Fault::usage, "--format takes table, json or csv, not {}", quote(word));
+      style.format = named->second;
     });
   }
   options.flag("-q,--quiet", "Show no progress and no closing summary", quiet);

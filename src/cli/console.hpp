@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "cli/command.hpp"
-#include "output/style.hpp"
+#include "statsreduce/render.hpp"
 
 namespace statsreduce {
 

@@ -5,9 +5,9 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/launch.hpp"
+#include "cli/mpi_transport.hpp"
 #include "cli/out_of_memory.hpp"
 #include "cli/signals.hpp"
-#include "cluster/mpi_transport.hpp"
 
 namespace statsreduce {
 namespace {

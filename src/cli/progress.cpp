@@ -19,8 +19,8 @@ std::string format_duration(double seconds) {
 }
 
 std::string progress_line(const Progress& progress, double seconds, bool with_bar) {
-  const auto done = static_cast<double>(progress.meter.bytes);
-  const auto planned = static_cast<double>(progress.planned_bytes);
+  const auto done = static_cast<double>(progress.bytes_read);
+  const auto planned = static_cast<double>(progress.bytes_planned);
   const std::string rate = format_bytes(done / seconds) + "/s";
   if (planned == 0 || done == 0) return fmt::format("{} read, {}", format_bytes(done), rate);
   const double fraction = std::min(done / planned, 1.0);

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "cluster/job.hpp"
+#include "statsreduce/progress.hpp"
 
 namespace statsreduce {
 

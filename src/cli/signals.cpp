@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "cli/progress.hpp"
-#include "cluster/checkpoint.hpp"
 
 namespace statsreduce {
 namespace {
@@ -20,10 +19,13 @@ void on_termination(int signal, siginfo_t* sender, void* /*context*/) {
   const auto say = [](std::string_view text) { std::ignore = write(STDERR_FILENO, text.data(), text.size()); };
   // A launcher signals every rank, and one message is enough.
   if (speaks_for_the_job || sender->si_pid != getppid()) {
-    say(termination_message), say(signal == SIGBUS ? "SIGBUS" : "SIGTERM");
-    const char* file = process_progress().meter.file;
-    if (file != nullptr && std::ranges::none_of(std::string_view(file), [](unsigned char c) { return c < ' '; }))
-      say(" while reading "), say(file);
+    say(termination_message);
+    say(signal == SIGBUS ? "SIGBUS" : "SIGTERM");
+    const char* file = process_progress().file;
+    if (file != nullptr && std::ranges::none_of(std::string_view(file), [](unsigned char c) { return c < ' '; })) {
+      say(" while reading ");
+      say(file);
+    }
     say(signal == SIGBUS ? ": a file was cut short, or its disk failed\n" : "; no output file was changed\n");
   }
   _exit(signal == SIGBUS ? static_cast<int>(Fault::input) : 128 + signal);
@@ -36,10 +38,9 @@ void handle_signals(const Transport& transport) {
       fmt::format("statsreduce: rank {} on {} was stopped by ", transport.rank(), printable(transport.host()));
   speaks_for_the_job = transport.rank() == 0;
   std::ignore = process_progress();
-  std::ignore = checkpoint_requests();
   struct sigaction action {};
   action.sa_flags = SA_RESTART;
-  action.sa_handler = [](int) { ++checkpoint_requests(); };
+  action.sa_handler = [](int) { ++process_progress().checkpoint_requests; };
   sigaction(SIGUSR1, &action, nullptr);
   action.sa_handler = SIG_IGN;  // so that a write fails, and we can say where
   sigaction(SIGXFSZ, &action, nullptr);

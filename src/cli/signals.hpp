@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/transport.hpp"
+#include "statsreduce/transport.hpp"
 
 namespace statsreduce {
 

@@ -4,18 +4,13 @@
 
 #include <cmath>
 
-#include "base/clock.hpp"
 #include "base/fail.hpp"
-#include "cli/progress.hpp"
-#include "cluster/gather.hpp"
-#include "output/dry_run.hpp"
-#include "output/notes.hpp"
-#include "query/streamed_units.hpp"
-#include "sketch/file.hpp"
-#include "sketch/scrub.hpp"
+#include "base/text.hpp"
 
 namespace statsreduce {
+namespace {
 
+/// `32M`, `1.5G`, `500k`, `2MB` or plain bytes. Units are powers of 1024.
 std::uint64_t parse_size(std::string_view option, const std::string& word) {
   double number = 0;
   std::string unit;
@@ -26,162 +21,107 @@ std::uint64_t parse_size(std::string_view option, const std::string& word) {
   fail(Fault::usage, "{} takes a size from 1K to 1T, such as 500K or 32M, not {}", option, quote(word));
 }
 
+}  // namespace
+
 void Sources::declare(Options& options, Kind kind) {
   options.group = "Input";
   options.list("SOURCE", "",
                kind == xml_only ? "XML: files, folders, archives or - (plain or compressed)"
                                 : "XML (files, folders, archives or -, plain or compressed) or stored sketches",
-               collection.sources);
-  options.text("--files-from", "FILE", "Read the names of more sources from FILE, one a line", list_);
-  options.text("--topology", "FILE", "The sites and their shards (YAML), or Slurm's topology.conf",
-               collection.topology);
-  options.list("--local", "GLOB", "Shards on each host's own disk; {rank} stands for the rank", collection.local);
-  options.text("--dtd", "FILE", "Use this DTD in place of the one that a DOCTYPE names", collection.read.dtd);
-  options.flag("--strict", "Pass every byte through Expat, and refuse any flaw", collection.read.strict);
-  options.whole("--threads", "N", "Threads for each rank (default: its CPUs)", 1, 4096,
-                [this](std::uint64_t n) { collection.read.threads = static_cast<unsigned>(n); });
-  options.flag("--keep-going", "Leave out an input that cannot be read, and say so in every answer", keep_going_);
+               names);
+  options.text("--files-from", "FILE", "Read the names of more sources from FILE, one a line", chosen.source_list);
+  options.text("--topology", "FILE", "The sites and their shards (YAML), or Slurm's topology.conf", chosen.topology);
+  options.list("--local", "GLOB", "Shards on each host's own disk; {rank} stands for the rank", chosen.local);
+  options.text("--dtd", "FILE", "Use this DTD in place of the one that a DOCTYPE names", chosen.read.dtd);
+  options.flag("--strict", "Pass every byte through Expat, and refuse any flaw", chosen.read.strict);
+  options.whole("--threads", "N", "Threads for each rank (default: its CPUs)", {1, 4096}, chosen.read.threads);
+  options.flag("--keep-going", "Leave out an input that cannot be read, and say so in every answer", chosen.keep_going);
   options.flag("--dry-run", "Print who would read what, and read nothing", dry_run_);
   options.group = "Sketch";
-  options.whole("--seed", "N", "Seed of the sample (default 1)", 0, UINT64_MAX,
-                [this](std::uint64_t n) { choices_.emplace_back([n](SketchOptions& o) { o.seed = n; }); });
+  options.whole("--seed", "N", "Seed of the sample (default 1)", {0, UINT64_MAX}, chosen.sketch.seed);
   options.each("--record", "NAME", "The element to keep or drop whole (default: found by size)",
-               [this](const std::string& name) {
-                 if (name_end(name, 0) != name.size())
-                   fail(Fault::usage, "--record takes an element's name, such as order, not {}", quote(name));
-                 choices_.emplace_back([name](SketchOptions& o) { o.record = name; });
-               });
+               [this](const std::string& name) { chosen.sketch.record = name; });
   if (kind == xml_or_sketches) declare_sampling(options);
 }
 
 void Sources::declare_sampling(Options& options) {
-  options.each("--size", "BYTES", "XML to keep in the sample (default 32M)", [this](const std::string& word) {
-    choices_.emplace_back([size = parse_size("--size", word)](SketchOptions& o) { o.size = size; });
-  });
-  options.whole("--nodes", "N", fmt::format("Nodes in the node sample (default {})", SketchOptions().nodes), 0,
-                10'000'000, [this](std::uint64_t n) {
-                  choices_.emplace_back([n](SketchOptions& o) { o.nodes = static_cast<std::uint32_t>(n); });
-                });
-  if (!radius_is_for_analysis) {
-    options.whole("-k", "K", "Radius of a sampled node's neighbourhood (default 4)", 0, 4, [this](std::uint64_t k) {
-      choices_.emplace_back([k](SketchOptions& o) { o.depth = static_cast<std::uint32_t>(k); });
-    });
-  }
-  options.list("--drop", "PATH", "Keep only the lengths of this field, or of all in this element", drop_);
+  SketchChoices& sketch = chosen.sketch;
+  options.each("--size", "BYTES", "XML to keep in the sample (default 32M)",
+               [&sketch](const std::string& word) { sketch.size = parse_size("--size", word); });
+  options.whole("--nodes", "N", fmt::format("Nodes in the node sample (default {})", SketchOptions().nodes),
+                {0, 10'000'000}, sketch.nodes);
+  if (!radius_is_for_analysis)
+    options.whole("-k", "K", "Radius of a sampled node's neighbourhood (default 4)", {0, 4}, sketch.depth);
+  options.each("--drop", "PATH", "Keep only the lengths of this field, or of all in this element",
+               [&sketch](const std::string& field) {
+                 if (!sketch.drop) sketch.drop.emplace();
+                 sketch.drop->push_back(field);
+               });
   options.text("--save", "FILE", "Store the sketch", save);
-  options.text("--checkpoint", "DIR", "Store finished work here, and resume from it", checkpoint_);
+  options.text("--checkpoint", "DIR", "Store finished work here, and resume from it", chosen.checkpoint);
   options.number("--checkpoint-every", "SECONDS",
-                 fmt::format("How often (default {}); SIGUSR1 asks at once", checkpoint_seconds_), 0, 1e9,
-                 [this](double s) { checkpoint_seconds_ = s; });
+                 fmt::format("How often (default {}); SIGUSR1 asks at once", chosen.checkpoint_seconds), {0, 1e9},
+                 chosen.checkpoint_seconds);
 }
 
-bool Sources::prepare(Transport& transport) {
-  transport_ = &transport;
-  if (!list_.empty()) {
-    std::vector<std::string> listed;
-    agree(transport, [&] { listed = transport.rank() == 0 ? read_name_list(list_) : listed; });
-    listed = gather_items(transport, std::move(listed));
-    collection.sources.insert(collection.sources.end(), listed.begin(), listed.end());
-  }
-  collection.choose_options = [this](SketchOptions& options) {
-    for (const auto& choose : choices_) choose(options);
-    if (!drop_.empty()) options.drop = drop_;
-  };
-  Job& job = gathering_.emplace(collection, transport).job;
-  job.keep_going = keep_going_;
-  job.checkpoint = checkpoint_;
-  job.checkpoint_seconds = checkpoint_seconds_;
-  job.progress = &process_progress();
+bool Sources::open(Transport& transport) {
+  chosen.transport = &transport;
+  chosen.progress = &process_progress();
+  chosen.listener = this;
+  collection_.emplace(std::vector<Source>(names.begin(), names.end()), chosen);
   if (dry_run_) {
-    if (transport.rank() == 0) print(describe_plan(job, gathering_->roster));
+    if (has_results()) print(collection_->work_plan());
     return false;
   }
-  agree(transport, [&] { open_output(save, OutputKind::sketch, saved_); });
+  open_output(save, OutputKind::sketch, saved_);
   return true;
 }
 
 void Sources::open_output(const std::string& output, OutputKind kind, std::optional<OutputFile>& file) const {
-  if (transport_->rank() != 0 || output.empty()) return;
-  check_output(output, kind, *gathering_);
-  file.emplace(output);
+  agree(*chosen.transport, [&] {
+    if (!has_results() || output.empty()) return;
+    collection_->check_output(output, kind);
+    file.emplace(output);
+  });
 }
 
-std::optional<Partial> Sources::reporting(const std::function<JobResult()>& work) {
-  const bool speaks = transport_->rank() == 0;
-  const auto start = Clock::now();
-  std::optional<ProgressDisplay> display;
-  if (speaks && !console_.quiet && gathering_->has_xml()) display.emplace(process_progress(), transport_->size());
-  JobResult done = work();
-  display.reset();
-  if (!speaks) return std::nullopt;
-  const SketchData& sketch = done.result.sketch;
-  for (const std::string& why : sketch.left_out) Console::warn("Left out: " + why);
-  if (sketch.shards.empty()) {
-    fail(Fault::input, "there is no XML to read: {} passed over as hidden or not XML, {} left out{}",
-         count_of(sketch.passed_over, "file"), sketch.left_out.size(),
-         sketch.unread.count > 0 ? ". " + sketch.unread.note() : "");
+void Sources::on_pass_begin() {
+  if (!console_.quiet) display_.emplace(process_progress(), chosen.transport->size());
+}
+
+std::optional<Sketch> Sources::sketch(std::span<const NamedQuery> queries) {
+  Sketch sketch = collection_->sketch_for(queries);
+  if (!has_results()) return std::nullopt;
+  if (saved_) {
+    sketch.write([this](std::string_view bytes) { saved_->write(bytes); }, collection_->threads());
+    saved_->commit();
   }
-  if (gathering_->has_xml()) {
-    for (const std::string& field : unmatched_drops(sketch))
-      Console::warn(
-          fmt::format("--drop {} matches nothing, so it dropped nothing; `describe` shows the paths.", field));
-    for (const std::string& note : reading_notes(sketch)) console_.note(note);
-    console_.note(closing_summary(done, seconds_since(start), transport_->size()));
-  }
-  return std::move(done.result);
+  return sketch;
 }
 
-/// A site is read without its parent, so its checkpoint would hold what is dropped only for where its leaf stands.
-void Sources::check_that_checkpoints_can_drop() {
-  const SketchOptions& options = gathering_->job.reading.sketch;
-  if (checkpoint_.empty() || options.drop.empty() || !gathering_->has_xml()) return;
-  const DropRule rule(options.drop, options.size);
-  for (const auto& [input, leaf] : gathering_->find_leaves(make_leaf_finder).leaves) {
-    const auto named = std::ranges::find_if(leaf.path, [&](const std::string& name) { return rule.mentions(name); });
-    if (named == leaf.path.end()) continue;
-    throw AgreedError(Fault::usage,
-                      fmt::format("--drop names <{}>, which includes another site's file, and --checkpoint would store "
-                                  "that file's text. Name what to drop within that file, or leave out --checkpoint",
-                                  printable(*named)));
-  }
-}
-
-std::optional<SketchData> Sources::sketch() {
-  check_that_checkpoints_can_drop();
-  std::optional<Partial> result = reporting([&] { return gathering_->sketch(); });
-  return result ? std::optional(std::move(result->sketch)) : std::nullopt;
-}
-
-RunPass Sources::with_messages() {
-  return [this](Gathering& source, MakeReader make_reader) {
-    return reporting([&] { return source.pass(std::move(make_reader)); });
-  };
-}
-
-RunPass Sources::in_place_of_sketch() {
-  if (!save.empty() || !checkpoint_.empty())
+Collection& Sources::without_sketch() {
+  if (!save.empty() || !chosen.checkpoint.empty())
     throw AgreedError(Fault::usage, "--save and --checkpoint store a sketch, and this pass makes none");
-  if (!drop_.empty() && transport_->rank() == 0) Console::warn("--drop has no effect, as this pass keeps no records.");
-  return with_messages();
-}
-
-void Sources::store(const SketchData& sketch) {
-  if (saved_) write_sketch(sketch, *saved_, gathering_->roster.ranks.front().threads);
+  if (chosen.sketch.drop && has_results()) warn("--drop has no effect, as this pass keeps no records.");
+  return *collection_;
 }
 
 std::string Sources::as_arguments() const {
   if (!save.empty()) return shell_word(save);
+  constexpr std::size_t most_names = 8;
   std::string words;
   const auto add = [&](std::string_view option, const std::string& value) {
     if (!value.empty()) words += fmt::format(" {}{}", option, shell_word(value));
   };
-  add("--topology ", collection.topology);
-  add("--files-from ", list_);
-  for (const std::string& pattern : collection.local) add("--local ", pattern);
-  if (collection.sources.size() > 8 && list_.empty()) words += " FILES";
-  for (const std::string& source : collection.sources)
-    add("", collection.sources.size() > 8 || !list_.empty() ? "" : source);
-  add("--dtd ", collection.read.dtd);
+  add("--topology ", chosen.topology);
+  add("--files-from ", chosen.source_list);
+  for (const std::string& pattern : chosen.local) add("--local ", pattern);
+  if (names.size() > most_names) {
+    words += " FILES";
+  } else {
+    for (const std::string& name : names) add("", name);
+  }
+  add("--dtd ", chosen.read.dtd);
   return words.substr(1);
 }
 

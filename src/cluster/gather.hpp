@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/wire.hpp"
-#include "cluster/transport.hpp"
+#include "statsreduce/transport.hpp"
 
 namespace statsreduce {
 

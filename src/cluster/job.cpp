@@ -2,22 +2,43 @@
 
 #include "base/clock.hpp"
 #include "base/wire.hpp"
+#include "cluster/assignments.hpp"
 #include "cluster/site_scan.hpp"
 #include "cluster/team_tree.hpp"
-#include "cluster/worker.hpp"
 
 namespace statsreduce {
 namespace {
 
+// The costs ride at the end of a result's message, so that a large message need not be copied into another.
+static_assert(std::is_trivially_copyable_v<Costs>);
+
+std::string append_costs(std::string message, const Costs& costs) {
+  message.append(reinterpret_cast<const char*>(&costs), sizeof costs);
+  return message;
+}
+
+Costs take_costs(std::string& message) {
+  Costs costs;
+  invariant(message.size() >= sizeof costs, "a message ends with its costs");
+  message.copy(reinterpret_cast<char*>(&costs), sizeof costs, message.size() - sizeof costs);
+  message.resize(message.size() - sizeof costs);
+  return costs;
+}
+
 /// One rank's part in the reduction.
 class Reduction {
  public:
-  Reduction(const Job& job, const Roster& roster, Transport& transport)
-      : job_(job), sites_(job.topology.sites), roster_(roster), transport_(transport), rank_(transport.rank()) {
+  Reduction(const Job& job, const Pass& pass, const Roster& roster, Transport& transport)
+      : job_(job),
+        pass_(pass),
+        sites_(job.topology.sites),
+        roster_(roster),
+        transport_(transport),
+        rank_(transport.rank()) {
     own_costs_.slowest_rank = rank_;
   }
 
-  JobResult run() && {
+  JobResult<Partial> run() && {
     announce_bytes();
     read_with_team();
     // Children come before their parents in reverse pre-order. A site that needs another rank waits until this rank
@@ -27,7 +48,7 @@ class Reduction {
     for (std::size_t site = sites_.size(); site-- > 0;) {
       if (leader(site) == rank_) {
         Transport alone;
-        if (!read_.contains(site)) read_.emplace(site, scan_site(job_, roster_, site, rank_, alone, own_costs_));
+        if (!read_.contains(site)) read_.emplace(site, scan_site(job_, pass_, roster_, site, rank_, alone, own_costs_));
         if (waits[site]) {
           waiting.push_back(site);
         } else {
@@ -38,6 +59,8 @@ class Reduction {
     }
     for (const std::size_t site : waiting) complete(site);
     if (rank_ == 0 && leader(0) != 0) outcome_.result = receive(leader(0), 2 * sites_.size());
+    invariant(read_.empty() && local_children_.empty(), "all that this rank read has gone up the tree");
+    invariant(outcome_.result.has_value() == (rank_ == 0), "rank 0 has the result, and no other");
     transport_.flush();
     outcome_.costs.add(own_costs_);
     return std::move(outcome_);
@@ -51,12 +74,12 @@ class Reduction {
     std::uint64_t bytes = 0;
     for (const SiteRoster& site : roster_.sites) {
       if (std::ranges::find(site.team, rank_) == site.team.end()) continue;
-      for (const Share& share : share_out(roster_, site, all_work(site), job_.least_piece)) {
-        if (share.rank == rank_ && !site.inputs[share.input].input.regular) return;
-        bytes += share.rank == rank_ ? share.end - share.begin : 0;
+      for (const Assignment& assignment : assign_work(roster_, site, all_work(site), job_.policy.least_piece)) {
+        if (assignment.rank == rank_ && !site.inputs[assignment.input].input.regular) return;
+        bytes += assignment.rank == rank_ ? assignment.end - assignment.begin : 0;
       }
     }
-    job_.progress->planned_bytes += bytes;
+    job_.progress->bytes_planned += bytes;
   }
 
   /// A rank is in at most one team of several ranks. All teams read at once, and each merges towards its leader.
@@ -68,7 +91,7 @@ class Reduction {
     });
     const std::size_t site =
         own == roster_.sites.end() ? kNoSite : static_cast<std::size_t>(own - roster_.sites.begin());
-    Partial result = scan_site(job_, roster_, site, rank_, transport_, own_costs_);
+    Partial result = scan_site(job_, pass_, roster_, site, rank_, transport_, own_costs_);
     if (site == kNoSite) return;
     const std::vector<std::size_t>& team = own->team;
     const auto member = static_cast<std::size_t>(std::ranges::find(team, rank_) - team.begin());
@@ -76,7 +99,7 @@ class Reduction {
     const std::size_t tag = sites_.size() + site;
     for (const std::size_t sender : senders[member]) {
       Partial other = receive(team[sender], tag);
-      timed([&] { merge(result, std::move(other)); });
+      timed([&] { result->merge(std::move(*other)); });
     }
     const auto receiver =
         std::ranges::find_if(senders, [&](const auto& some) { return std::ranges::find(some, member) != some.end(); });
@@ -89,16 +112,14 @@ class Reduction {
 
   /// Composes a site with its children, and passes it up.
   void complete(std::size_t site) {
+    invariant(read_.contains(site), "a site is completed once, after it was read");
     Partial result = std::move(read_.extract(site).mapped());
-    const auto adopt = [&](Partial child) {
-      timed([&] { result.sketch.adopt(std::move(child.sketch)); });
-      if (result.findings) result.findings->merge(std::move(*child.findings));
-    };
-    if (auto local = local_children_.extract(site)) adopt(std::move(*local.mapped()));
+    const auto adopt = [&](const Partial& child) { timed([&] { result->adopt(std::move(*child)); }); };
+    if (auto local = local_children_.extract(site)) adopt(local.mapped());
     for (const std::size_t child : sites_[site].children) {
       if (leader(child) != rank_) adopt(receive(leader(child), child));
     }
-    result.sketch.complete();
+    result->complete();
     const std::size_t parent = sites_[site].parent;
     if (site == 0 && rank_ == 0) {
       outcome_.result = std::move(result);
@@ -115,18 +136,15 @@ class Reduction {
     Costs costs = std::exchange(outcome_.costs, {});
     costs.add(own_costs_);
     own_costs_.resumed_parts = 0;
-    transport_.send(to, tag, to_wire(result.sketch, result.findings ? result.findings->pack() : "", costs));
+    transport_.send(to, tag, append_costs(result->pack(), costs));
   }
 
   Partial receive(std::size_t from, std::size_t tag) {
     std::string message = transport_.receive(from, tag);
     outcome_.costs.add({.messages = 1, .message_bytes = message.size(), .largest_message = message.size()});
-    Partial result = job_.make_reader(job_.reading)->take();
-    std::string findings;
-    Costs costs;
-    from_wire(std::move(message), result.sketch, findings, costs);
-    if (result.findings) result.findings->unpack(std::move(findings));
-    outcome_.costs.add(costs);
+    outcome_.costs.add(take_costs(message));
+    Partial result = pass_.make_reader(job_.settings)->take();
+    result->unpack(std::move(message));
     return result;
   }
 
@@ -137,14 +155,15 @@ class Reduction {
   }
 
   const Job& job_;
+  const Pass& pass_;
   const std::vector<Site>& sites_;
   const Roster& roster_;
   Transport& transport_;
   std::size_t rank_;
   std::map<std::size_t, Partial> read_;
-  std::map<std::size_t, std::optional<Partial>> local_children_;  ///< By parent, merged as they finish.
+  std::map<std::size_t, Partial> local_children_;  ///< By parent, merged as they finish.
   Costs own_costs_;
-  JobResult outcome_;
+  JobResult<Partial> outcome_;
 };
 
 }  // namespace
@@ -161,13 +180,8 @@ void Costs::add(const Costs& other) {
   slowest_merge_seconds = std::max(slowest_merge_seconds, other.slowest_merge_seconds);
 }
 
-void merge(Partial& into, Partial&& other) {
-  into.sketch.merge(std::move(other.sketch));
-  if (into.findings) into.findings->merge(std::move(*other.findings));
-}
-
-JobResult run_job(const Job& job, const Roster& roster, Transport& transport) {
-  return Reduction(job, roster, transport).run();
+JobResult<Partial> run_any_job(const Job& job, const Pass& pass, const Roster& roster, Transport& transport) {
+  return Reduction(job, pass, roster, transport).run();
 }
 
 }  // namespace statsreduce

@@ -5,32 +5,21 @@
 #include <string>
 
 #include "cluster/roster.hpp"
-#include "sketch/pass.hpp"
+#include "pass/worker.hpp"
 
 namespace statsreduce {
-
-/// What a rank has to read, for a progress display. Any thread may look.
-struct Progress {
-  Meter meter;
-  std::atomic<std::uint64_t> planned_bytes = 0;  ///< 0 if a pipe makes that unknown.
-};
 
 /// One pass over all of a topology's shards.
 struct Job {
   Topology topology;
-  SiteReading reading;  ///< What all sites have in common.
-  MakeReader make_reader;
-
-  static constexpr std::uint64_t kNoCuts = UINT64_MAX / 4;
-  std::uint64_t least_piece = 8 << 20;  ///< Of a plain file.
-  bool linear = false;                  ///< Reduce a team as a line, from both ends.
-  bool keep_going = false;
+  PassSettings settings;  ///< What all sites have in common.
+  PassPolicy policy;
+  bool linear = false;     ///< Reduce a team as a line, from both ends.
   std::string checkpoint;  ///< A folder, or empty.
-  double checkpoint_seconds = 60;
   Progress* progress = nullptr;
 };
 
-/// What a job cost. It is gathered along the same edges as the sketches.
+/// What a job cost. It is gathered along the same edges as the results.
 struct Costs {
   double slowest_seconds = 0;
   std::size_t slowest_rank = 0;
@@ -41,23 +30,22 @@ struct Costs {
   double slowest_merge_seconds = 0;
 
   void add(const Costs& other);
-
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive& slowest_seconds& slowest_rank& resumed_parts& messages& message_bytes& largest_message&
-        slowest_merge_seconds;
-  }
 };
 
+template <class Result>
 struct JobResult {
-  Partial result;  ///< On rank 0; empty elsewhere.
+  std::optional<Result> result;  ///< On rank 0.
   Costs costs;
 };
 
-/// Collective. Every rank reads its shares, and the results merge along the topology up to rank 0.
-JobResult run_job(const Job& job, const Roster& roster, Transport& transport);
+/// Collective. Every rank reads its assignments, and the results merge along the topology up to rank 0.
+JobResult<Partial> run_any_job(const Job& job, const Pass& pass, const Roster& roster, Transport& transport);
 
-/// Joins two results of one site.
-void merge(Partial& into, Partial&& other);
+template <PassResult Result>
+JobResult<Result> run_job(const Job& job, const PassOf<Result>& pass, const Roster& roster, Transport& transport) {
+  JobResult<Partial> done = run_any_job(job, pass, roster, transport);
+  if (!done.result) return {std::nullopt, done.costs};
+  return {std::move(Boxed<Result>::unbox(**done.result)), done.costs};
+}
 
 }  // namespace statsreduce

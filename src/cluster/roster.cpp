@@ -31,7 +31,7 @@ RankInfo describe_rank(const Topology& topology, const Transport& transport) {
 }
 
 /// Ranks that are not bound share their host's CPUs, and those in one cgroup share its quota.
-void share_cpus(std::vector<RankInfo>& ranks, unsigned threads) {
+void divide_cpus(std::vector<RankInfo>& ranks, unsigned threads) {
   std::map<std::pair<std::string, std::string>, unsigned> same_cpus;
   std::map<std::pair<std::string, std::string>, unsigned> same_quota;
   for (const RankInfo& rank : ranks) {
@@ -88,6 +88,11 @@ void choose_leaders(const Topology& topology, Roster& roster) {
 std::vector<ListedInput> list_own(const Site& site, const ShardName& name, const Roster& roster, std::size_t leader,
                                   std::size_t rank, bool one_site) {
   const std::string& host = roster.ranks[rank].host;
+  if (name.callers != nullptr) {
+    // Two of these can have one name.
+    const std::string canonical = fmt::format("{}:{}", &name - site.shards.data(), name.pattern);
+    return {{{.path = name.pattern, .canonical = canonical, .callers = name.callers}, {0}}};
+  }
   std::string pattern = name.pattern;
   std::vector<std::size_t> readers;
   if (name.per_rank()) {
@@ -203,7 +208,7 @@ void add_spare_ranks(const Topology& topology, Roster& roster) {
 Roster call_roll(const Topology& topology, unsigned threads, Transport& transport) {
   Roster roster;
   roster.ranks = gather(transport, describe_rank(topology, transport));
-  share_cpus(roster.ranks, threads);
+  divide_cpus(roster.ranks, threads);
   if (const unsigned granted = gather(transport, granted_by_slurm()).front(); granted > 0 && threads == 0) {
     for (RankInfo& rank : roster.ranks) rank.threads = std::min(rank.threads, granted);
   }

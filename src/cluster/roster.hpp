@@ -5,7 +5,7 @@
 
 #include "base/cpus.hpp"
 #include "cluster/topology.hpp"
-#include "cluster/transport.hpp"
+#include "statsreduce/transport.hpp"
 
 namespace statsreduce {
 

@@ -6,18 +6,19 @@
 #include <vector>
 
 #include "input/listing.hpp"
-#include "scan/normaliser.hpp"
+#include "xml/normaliser.hpp"
 
 namespace statsreduce {
 
 /// A name for some inputs: a file, a folder or a pattern.
 struct ShardName {
   std::string pattern;
-  std::string place;   ///< `file:line`, if it comes from a topology file.
-  bool local = false;  ///< Each host has its own files under this name.
+  std::string place;                ///< `file:line`, if it comes from a topology file.
+  bool local = false;               ///< Each host has its own files under this name.
+  const Source* callers = nullptr;  ///< Memory or a stream, which `pattern` only names.
 
   /// Each rank has its own files under this name.
-  [[nodiscard]] bool per_rank() const { return pattern.find("{rank}") != std::string::npos; }
+  [[nodiscard]] bool per_rank() const { return callers == nullptr && pattern.find("{rank}") != std::string::npos; }
 };
 
 struct Site {

@@ -1,4 +1,4 @@
-#include "cluster/transport.hpp"
+#include "statsreduce/transport.hpp"
 
 #include <unistd.h>
 
@@ -18,11 +18,11 @@ std::string Transport::host() const {
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): real transports keep the message until it is delivered.
-void Transport::send(std::size_t /*to*/, std::size_t /*site*/, std::string /*message*/) {
+void Transport::send(std::size_t /*to*/, std::size_t /*tag*/, std::string /*message*/) {
   throw std::logic_error("a lone rank has nobody to send to");
 }
 
-std::string Transport::receive(std::size_t /*from*/, std::size_t /*site*/) {
+std::string Transport::receive(std::size_t /*from*/, std::size_t /*tag*/) {
   throw std::logic_error("a lone rank has nobody to receive from");
 }
 

@@ -1,4 +1,4 @@
-#include "example/orders.hpp"
+#include "statsreduce/example.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -83,7 +83,10 @@ void append_order(std::string& xml, std::uint64_t id, Random& random, Truth& tru
   xml += "</order>\n";
   truth.cents[name] += cents;
   ++truth.months[month];
-  if (channel == "web") truth.web_cents[name] += cents, ++truth.web_orders[name];
+  if (channel == "web") {
+    truth.web_cents[name] += cents;
+    ++truth.web_orders[name];
+  }
 }
 
 void write_text(const std::string& path, std::string_view text) {

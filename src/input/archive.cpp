@@ -101,7 +101,7 @@ struct Archive::Callbacks {
   }
 };
 
-Archive::Archive(Source& bytes, Format format)
+Archive::Archive(ByteSource& bytes, Format format)
     : bytes_(bytes), format_(format), block_(kBlockBytes), handle_(archive_read_new(), archive_read_free) {
   if (format == Format::tar) archive_read_support_format_tar(handle_.get());
   if (format == Format::zip) archive_read_support_format_zip_streamable(handle_.get());

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "input/source.hpp"
+#include "input/byte_source.hpp"
 #include "input/zip_end.hpp"
 
 struct archive;
@@ -18,12 +18,12 @@ bool is_tar(std::string_view start);
 bool is_zip(std::string_view start);
 
 /// A tar or zip file. As a source, it gives the current member. One that is not whole is a `ReadError`.
-class Archive final : public Source {
+class Archive final : public ByteSource {
  public:
   enum class Format { tar, zip };
 
   /// From a stream.
-  Archive(Source& bytes, Format format);
+  Archive(ByteSource& bytes, Format format);
   /// A zip file on disk, of which only the directory at its end says reliably what it holds.
   Archive(FileSource& zip, std::uint64_t size);
 
@@ -48,7 +48,7 @@ class Archive final : public Source {
   void check(std::int64_t status);
   std::string_view cause();
 
-  Source& bytes_;
+  ByteSource& bytes_;
   FileSource* file_ = nullptr;
   Format format_;
   std::vector<char> block_;

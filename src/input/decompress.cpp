@@ -13,9 +13,9 @@ namespace statsreduce {
 namespace {
 
 /// What the formats share: members follow each other, and the input may only end between two of them.
-class Decompressor : public Source {
+class Decompressor : public ByteSource {
  public:
-  Decompressor(Source& packed, std::string_view format) : packed_(packed), format_(format) {}
+  Decompressor(ByteSource& packed, std::string_view format) : packed_(packed), format_(format) {}
 
   std::size_t read(std::span<char> out) final {
     out = out.first(std::min<std::size_t>(out.size(), 1 << 30));  // the libraries count in 32 bits
@@ -74,7 +74,7 @@ class Decompressor : public Source {
 
 class Gzip final : public Decompressor {
  public:
-  explicit Gzip(Source& packed) : Decompressor(packed, "gzip") {}
+  explicit Gzip(ByteSource& packed) : Decompressor(packed, "gzip") {}
 
  private:
   void start_member() override {
@@ -107,7 +107,7 @@ class Gzip final : public Decompressor {
 
 class Bzip2 final : public Decompressor {
  public:
-  explicit Bzip2(Source& packed) : Decompressor(packed, "bzip2") {}
+  explicit Bzip2(ByteSource& packed) : Decompressor(packed, "bzip2") {}
   ~Bzip2() override { BZ2_bzDecompressEnd(&stream_); }
 
  private:
@@ -132,7 +132,7 @@ class Bzip2 final : public Decompressor {
 
 class Xz final : public Decompressor {
  public:
-  explicit Xz(Source& packed) : Decompressor(packed, "xz") {}
+  explicit Xz(ByteSource& packed) : Decompressor(packed, "xz") {}
   ~Xz() override { lzma_end(&stream_); }
 
  private:
@@ -156,7 +156,7 @@ class Xz final : public Decompressor {
 
 class Zstd final : public Decompressor {
  public:
-  explicit Zstd(Source& packed) : Decompressor(packed, "zstd") {
+  explicit Zstd(ByteSource& packed) : Decompressor(packed, "zstd") {
     if (!context_) throw std::bad_alloc();
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 31);  // dumps are often packed with --long=31
   }
@@ -187,7 +187,7 @@ Compression compression_of(std::string_view start) {
   return Compression::none;
 }
 
-std::unique_ptr<Source> decompress(Compression compression, Source& packed) {
+std::unique_ptr<ByteSource> decompress(Compression compression, ByteSource& packed) {
   switch (compression) {
     case Compression::gzip: return std::make_unique<Gzip>(packed);
     case Compression::bzip2: return std::make_unique<Bzip2>(packed);

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "input/source.hpp"
+#include "input/byte_source.hpp"
 
 namespace statsreduce {
 
@@ -13,9 +13,9 @@ enum class Compression { none, gzip, bzip2, xz, zstd };
 Compression compression_of(std::string_view start);
 
 /// Every member or stream of `packed`. A wrong checksum or a cut stream is a `ReadError`.
-std::unique_ptr<Source> decompress(Compression compression, Source& packed);
+std::unique_ptr<ByteSource> decompress(Compression compression, ByteSource& packed);
 
 /// The same on `helpers` other threads: ahead of the reader and, for the streams of a bzip2 file, side by side.
-std::unique_ptr<Source> decompress_ahead(Compression compression, Source& packed, unsigned helpers);
+std::unique_ptr<ByteSource> decompress_ahead(Compression compression, ByteSource& packed, unsigned helpers);
 
 }  // namespace statsreduce

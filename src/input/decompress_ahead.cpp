@@ -11,9 +11,9 @@ namespace statsreduce {
 namespace {
 
 /// Reads its source on a thread of its own, into a ring of blocks.
-class ReadAhead final : public Source {
+class ReadAhead final : public ByteSource {
  public:
-  explicit ReadAhead(std::unique_ptr<Source> inner)
+  explicit ReadAhead(std::unique_ptr<ByteSource> inner)
       : inner_(std::move(inner)), thread_([this](const std::stop_token& stop) { produce(stop); }) {}
 
   std::size_t read(std::span<char> out) override {
@@ -59,7 +59,7 @@ class ReadAhead final : public Source {
     }
   }
 
-  std::unique_ptr<Source> inner_;
+  std::unique_ptr<ByteSource> inner_;
   std::array<Block, kBlocks> blocks_;
   std::string_view rest_;
   std::mutex mutex_;
@@ -72,9 +72,9 @@ class ReadAhead final : public Source {
 
 /// Cuts a multi-stream bzip2 file at stream headers and decompresses the batches side by side. The decoder confirms
 /// each cut: a batch that does not end with a stream is an error.
-class ParallelBzip2 final : public Source {
+class ParallelBzip2 final : public ByteSource {
  public:
-  ParallelBzip2(Source& packed, unsigned threads) : packed_(packed), threads_(threads) {}
+  ParallelBzip2(ByteSource& packed, unsigned threads) : packed_(packed), threads_(threads) {}
 
   std::size_t read(std::span<char> out) override {
     while (true) {
@@ -94,8 +94,8 @@ class ParallelBzip2 final : public Source {
   static constexpr std::size_t kDecodedAhead = 32 << 20;
 
   struct Batch {
-    std::unique_ptr<Source> packed;
-    std::unique_ptr<Source> decoder;  // gives what follows `start`
+    std::unique_ptr<ByteSource> packed;
+    std::unique_ptr<ByteSource> decoder;  // gives what follows `start`
     std::string start;
   };
 
@@ -139,7 +139,7 @@ class ParallelBzip2 final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> decompress_ahead(Compression compression, Source& packed, unsigned helpers) {
+std::unique_ptr<ByteSource> decompress_ahead(Compression compression, ByteSource& packed, unsigned helpers) {
   if (helpers == 0) return decompress(compression, packed);
   // Scanning takes a fiftieth of bzip2's time, so the reader's own CPU is free for one more batch.
   return std::make_unique<ReadAhead>(compression == Compression::bzip2

@@ -14,9 +14,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-class Converter final : public Source {
+class Converter final : public ByteSource {
  public:
-  Converter(Source& bytes, std::string encoding)
+  Converter(ByteSource& bytes, std::string encoding)
       : bytes_(bytes), encoding_(std::move(encoding)), handle_(iconv_open("UTF-8", encoding_.c_str())) {
     if (reinterpret_cast<std::intptr_t>(handle_) == -1) throw ReadError("unknown encoding " + quote(encoding_));
   }
@@ -99,7 +99,7 @@ std::string encoding_of(Lookahead& bytes) {
   return marked || declared.starts_with("utf-16") ? "utf-8" : declared;
 }
 
-std::unique_ptr<Source> to_utf8(Source& bytes, const std::string& encoding) {
+std::unique_ptr<ByteSource> to_utf8(ByteSource& bytes, const std::string& encoding) {
   return std::make_unique<Converter>(bytes, encoding);
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "input/source.hpp"
+#include "input/byte_source.hpp"
 
 namespace statsreduce {
 
@@ -21,6 +21,6 @@ std::string encoding_of(Lookahead& bytes);
 inline bool is_utf8(std::string_view encoding) { return encoding == "utf-8" || encoding == "us-ascii"; }
 
 /// Converts through iconv. An invalid byte is a `ReadError`, thrown once all that precedes it has been read.
-std::unique_ptr<Source> to_utf8(Source& bytes, const std::string& encoding);
+std::unique_ptr<ByteSource> to_utf8(ByteSource& bytes, const std::string& encoding);
 
 }  // namespace statsreduce

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "input/source.hpp"
+#include "input/byte_source.hpp"
 
 // What a file is, by its name and by its first bytes.
 

@@ -13,7 +13,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "input/source.hpp"
+#include "input/byte_source.hpp"
 
 namespace statsreduce {
 namespace {
@@ -79,8 +79,12 @@ class Lister {
       return path;
     };
     std::vector<std::pair<std::string, unsigned char>> names;
-    while (const dirent* entry = entries ? (errno = 0, readdir(entries.get())) : nullptr)
+    while (entries) {
+      errno = 0;  // only that tells a failure from the end
+      const dirent* entry = readdir(entries.get());
+      if (entry == nullptr) break;
       names.emplace_back(entry->d_name, entry->d_type);
+    }
     if (errno != 0) fail(Fault::input, "{}: cannot list: {}", folder, last_system_error());
     std::ranges::sort(names);
     for (const auto& [name, listed_type] : names) {

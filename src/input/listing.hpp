@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "statsreduce/source.hpp"
+
 namespace statsreduce {
 
 /// A file or pipe to read. It may be compressed, and it may be an archive.
@@ -15,6 +17,9 @@ struct Input {
   bool in_folder = false;     ///< Was not named itself, so it is passed over unless it is XML.
   std::uint64_t changed = 0;  ///< When it was last written, in nanoseconds.
   std::uint32_t depth = 0;    ///< Folders between the one that the user named and its own.
+  const Source* callers = nullptr;  ///< Memory or a stream, in place of `path`. It stays in its own process.
+
+  [[nodiscard]] bool can_be_read_again() const { return regular || (callers != nullptr && callers->bytes); }
 
   /// The time that one of its bytes takes, in bytes of plain XML. It goes by the name, and only balances work.
   [[nodiscard]] double cost_per_byte() const;

@@ -57,7 +57,7 @@ MappedFile::MappedFile(char* start, std::size_t size, std::size_t offset, Meter*
 MappedFile::~MappedFile() { munmap(start_, mapped_size(size_)); }
 
 std::string_view MappedFile::lend(std::size_t bytes) {
-  if (meter_ != nullptr && meter_->cancelled) throw Cancelled();
+  if (meter_ != nullptr) meter_->throw_if_cancelled();
   bytes = std::min(bytes, size_ - lent_);
   // One call in place of a thousand page faults. It also reports a failed read, where a fault would raise SIGBUS.
   for (; present_ < std::min(size_, lent_ + bytes + kStride / 2); present_ += kStride) {
@@ -65,7 +65,7 @@ std::string_view MappedFile::lend(std::size_t bytes) {
       throw ReadError("cannot read: the disk failed, or the file was cut short while it was read");
     }
   }
-  if (meter_ != nullptr) meter_->bytes += bytes;
+  if (meter_ != nullptr) meter_->progress.bytes_read += bytes;
   lent_ += bytes;
   return {start_ + lent_ - bytes, bytes};
 }

@@ -3,12 +3,12 @@
 #include <memory>
 #include <string>
 
-#include "input/source.hpp"
+#include "input/byte_source.hpp"
 
 namespace statsreduce {
 
 /// A plain file that lends its bytes where they lie in the page cache. Copying them would take a third of the scan.
-class MappedFile final : public Source {
+class MappedFile final : public ByteSource {
  public:
   static constexpr std::size_t kSmallest = 1 << 20;
 

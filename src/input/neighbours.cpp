@@ -4,7 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
-#include "input/source.hpp"
+#include "input/byte_source.hpp"
 
 namespace statsreduce {
 namespace {

@@ -34,6 +34,11 @@ class Unpacker {
   void run(bool gather_dtds) {
     gathers_dtds_ = gather_dtds;
     try {
+      if (input_.callers != nullptr) {
+        CallersSource bytes(*input_.callers, meter_);
+        open(bytes, {});
+        return;
+      }
       FileSource file(input_.path, 0, meter_);
       file.expect(input_.bytes);
       file_ = &file;
@@ -52,7 +57,7 @@ class Unpacker {
   };
 
   /// Returns whether it had any XML.
-  bool open(Source& source, const Layer& layer) {
+  bool open(ByteSource& source, const Layer& layer) {
     if (layer.depth > kMostLayers)
       throw ReadError(fmt::format("more than {} layers of compression and archives", kMostLayers));
     Lookahead bytes(source);
@@ -145,7 +150,7 @@ class Unpacker {
   Neighbour find_dtd(const std::string& from, const std::string& wanted) {
     const fs::path within = (fs::path(from.substr(1)).parent_path() / wanted).lexically_normal();
     if (wanted.empty() || fs::path(wanted).is_absolute() || *within.begin() == "..") return {};
-    if (input_.regular && !std::exchange(searched_, true)) {
+    if (input_.can_be_read_again() && !std::exchange(searched_, true)) {
       const std::function<void(Member&)> pass_over = [](Member& /*member*/) {};
       Unpacker search(input_, helpers_, nullptr, pass_over);
       search.run(true);
@@ -155,7 +160,7 @@ class Unpacker {
     for (int links = 0; links < kMostLinks && dtds_.links.contains(path); ++links) path = dtds_.links.at(path);
     const auto found = dtds_.files.find(path);
     if (found == dtds_.files.end()) {
-      if (!input_.regular) missed_dtds_.insert(path);
+      if (!input_.can_be_read_again()) missed_dtds_.insert(path);
       return {};
     }
     if (!found->second) {
@@ -189,7 +194,7 @@ class Unpacker {
 }  // namespace
 
 void for_each_member(const Input& input, unsigned helpers, Meter* meter, const std::function<void(Member&)>& visit) {
-  Unpacker(input, helpers, meter, visit).run(!input.regular);
+  Unpacker(input, helpers, meter, visit).run(!input.can_be_read_again());
 }
 
 }  // namespace statsreduce

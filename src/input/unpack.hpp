@@ -4,10 +4,10 @@
 #include <memory>
 #include <string>
 
+#include "input/byte_source.hpp"
 #include "input/listing.hpp"
 #include "input/mapped_file.hpp"
 #include "input/neighbours.hpp"
-#include "input/source.hpp"
 
 namespace statsreduce {
 

@@ -1,6 +1,6 @@
 #include "input/zip_end.hpp"
 
-#include "input/source.hpp"
+#include "input/byte_source.hpp"
 
 namespace statsreduce {
 namespace {

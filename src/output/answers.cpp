@@ -5,7 +5,7 @@
 #include "base/exact_sum.hpp"
 #include "base/text.hpp"
 #include "output/json.hpp"
-#include "query/cells.hpp"
+#include "statistics/cells.hpp"
 
 namespace statsreduce {
 namespace {
@@ -36,7 +36,10 @@ Json row_json(const Answer& answer, const Row& row) {
   Json json{{"key", Json::array()}, {"support", row.support}};
   for (const auto& part : row.key) json["key"].push_back(part ? Json(*part) : Json());
   if (row.thin) json[answer.windows ? "too_wide" : "thin"] = true;
-  if (!row.to.empty()) json["from"] = row.from, json["to"] = row.to;
+  if (!row.to.empty()) {
+    json["from"] = row.from;
+    json["to"] = row.to;
+  }
   for (std::size_t i = 0; i < row.values.size(); ++i) json["values"][answer.aggregates[i]] = value_json(row.values[i]);
   return json;
 }
@@ -172,12 +175,6 @@ std::string explain_unseen(const Answer& answer, const Row& unseen) {
 
 }  // namespace
 
-std::string size_option(std::uint64_t bytes) {
-  constexpr std::uint64_t mebibyte = 1 << 20;
-  return bytes >= 4 * mebibyte || bytes % mebibyte == 0 ? fmt::format("{}M", (bytes + mebibyte - 1) / mebibyte)
-                                                        : fmt::format("{}K", (bytes + 1023) / 1024);
-}
-
 Table answer_table(const Answer& answer, std::size_t most, bool bars) {
   Table table;
   if (answer.windows) table.columns = {{"from"}, {"to"}};
@@ -283,11 +280,13 @@ std::string RowPrinter::rows(const Answer& answer) {
   std::string text;
   if (style_.format == Format::table) {
     Table table = answer_table(answer, SIZE_MAX, false);
-    for (Column& column : table.columns)
-      column.least_width = column.title.ends_with("interval")                     ? 24
-                           : column.title.empty() || column.kind == Column::extra ? 0
-                                                                                  : 12;
-
+    for (Column& column : table.columns) {
+      if (column.title.ends_with("interval")) {
+        column.least_width = 24;
+      } else if (!column.title.empty() && column.kind != Column::extra) {
+        column.least_width = 12;
+      }
+    }
     text = table.render(style_);
     return first ? text : text.substr(text.find('\n') + 1);
   }

@@ -11,7 +11,7 @@
 #include "base/time.hpp"
 #include "base/value.hpp"
 #include "output/html.hpp"
-#include "query/interval.hpp"
+#include "statistics/interval.hpp"
 
 namespace statsreduce {
 namespace {
@@ -107,7 +107,7 @@ std::vector<std::string> heaviest(const Answer& answer, std::size_t dimension, s
   for (const auto& [value, weight] : weights) values.push_back(value);
   std::ranges::stable_sort(values, std::greater(), [&](const std::string& value) { return weights[value]; });
   values.resize(std::min(most, values.size()));
-  std::ranges::sort(values, {}, [](const std::string& value) { return std::pair(read_value(value).number, value); });
+  std::ranges::sort(values, {}, [](const std::string& value) { return std::pair(parse_value(value).number, value); });
   return values;
 }
 
@@ -127,11 +127,14 @@ std::string heat_map(const Answer& answer) {
     chart += fmt::format(R"(<tr><th title="{}">{})", html(line), html(fit_width(printable(line), 30)));
     for (const std::string& column : columns) {
       const auto cell = cells.find({line, column});
-      chart += cell == cells.end()
-                   ? "<td>"
-                   : fmt::format(R"html(<td style="background:rgba(42,120,214,{:.2f})">{}<small>{}</small>)html",
-                                 largest > 0 ? 0.6 * std::abs(cell->second->estimate.value_or(0)) / largest : 0,
-                                 html(Rounded(*cell->second).estimate), html(Rounded(*cell->second).range()));
+      if (cell == cells.end()) {
+        chart += "<td>";
+        continue;
+      }
+      const double opacity = largest > 0 ? 0.6 * std::abs(cell->second->estimate.value_or(0)) / largest : 0;
+      const Rounded rounded(*cell->second);
+      chart += fmt::format(R"html(<td style="background:rgba(42,120,214,{:.2f})">{}<small>{}</small>)html", opacity,
+                           html(rounded.estimate), html(rounded.range()));
     }
   }
   return chart + "</table></div>";
@@ -164,8 +167,10 @@ std::string lines(const Answer& answer) {
                          height * (1 - place_in(scale, value)));
     };
     const std::vector<const Row*>& rows = series[i].second;
-    for (const Row* row : rows)
-      line += at(row, row->values[0].estimate.value_or(0)), band += at(row, row->values[0].high.value_or(HUGE_VAL));
+    for (const Row* row : rows) {
+      line += at(row, row->values[0].estimate.value_or(0));
+      band += at(row, row->values[0].high.value_or(HUGE_VAL));
+    }
     for (auto row = rows.rbegin(); row != rows.rend(); ++row) band += at(*row, (*row)->values[0].low.value_or(0));
     chart += fmt::format(R"(<polygon class="c{0}" points="{1}"/><polyline class="c{0}" points="{2}"/>)", i, band, line);
     legend += fmt::format(R"(<span><i class="c{}"></i>{}</span>)", i, html(fit_width(printable(series[i].first), 60)));

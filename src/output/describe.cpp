@@ -2,20 +2,43 @@
 
 #include <fmt/format.h>
 
-#include "output/answers.hpp"
+#include "base/text.hpp"
+#include "base/value.hpp"
 #include "output/json.hpp"
-#include "output/notes.hpp"
-#include "query/path_index.hpp"
-#include "query/query_file.hpp"
-#include "query/suggestions.hpp"
+#include "output/table.hpp"
+#include "xml/names.hpp"
 
 namespace statsreduce {
 namespace {
+
+using Kind = FieldDescription::Kind;
 
 constexpr std::size_t kShownChildren = 24;
 constexpr std::size_t kShownKeys = 8;
 constexpr std::size_t kShownLines = 400;
 constexpr std::size_t kShownInputs = 8;
+
+std::string name_of(Kind kind) {
+  switch (kind) {
+    case Kind::empty: return "empty";
+    case Kind::number: return "number";
+    case Kind::date: return "date";
+    case Kind::text: return "text";
+    case Kind::mixed: return "mixed";
+    case Kind::dropped: return "dropped";
+  }
+  return "unknown";
+}
+
+/// Calls `visit` with each path and its text, such as `/a/@b`, parents first.
+template <class Visit>
+void for_each_path(const std::vector<PathDescription>& paths, const std::string& above, const Visit& visit) {
+  for (const PathDescription& path : paths) {
+    const std::string text = above + '/' + path.name;
+    visit(path, text);
+    for_each_path(path.children, text, visit);
+  }
+}
 
 class TreeTable {
  public:
@@ -23,17 +46,19 @@ class TreeTable {
 
   Table table{{{"path", Column::label}, {"count"}, {"values", Column::label}}, {}};
 
-  void add_children(const FoldedPath& parent, const std::string& indent) {
-    std::size_t shown = 0;
+  void add_siblings(const std::vector<PathDescription>& paths, const std::string& indent) {
+    const std::size_t most = paths.size() > 2 * kShownChildren ? kShownChildren / 2 : 2 * kShownChildren;
+    std::size_t met = 0;
     std::uint64_t hidden = 0;
     std::uint64_t hidden_nodes = 0;
-    for (const FoldedPath& path : parent.children) {
+    for (const PathDescription& path : paths) {
       if (is_namespace_declaration(path.name) && !all_) continue;
-      const std::size_t most = parent.children.size() > 2 * kShownChildren ? kShownChildren / 2 : 2 * kShownChildren;
-      if (all_ || (shown++ < most && table.rows.size() < kShownLines)) {
+      ++met;
+      if (all_ || (met <= most && table.rows.size() < kShownLines)) {
         add(path, indent);
       } else {
-        ++hidden, hidden_nodes += path.count;
+        ++hidden;
+        hidden_nodes += path.count;
       }
     }
     if (hidden > 0)
@@ -42,60 +67,66 @@ class TreeTable {
   }
 
  private:
-  void add(const FoldedPath& path, const std::string& indent) {
+  void add(const PathDescription& path, const std::string& indent) {
     table.rows.push_back({indent + path.name, with_commas(path.count), remarks_on(path)});
-    const std::vector<const std::string*> keys = commonest_keys(path, all_ ? SIZE_MAX : kShownKeys);
-    for (const std::string* key : keys) {
-      table.rows.push_back({fmt::format("{}  [@{}]", indent, *key), with_commas(path.keyed.at(*key).count()),
-                            field_line(path.keyed.at(*key))});
-    }
-    if (keys.size() < path.keyed.size())
-      table.rows.push_back({fmt::format("{}  ({} more keys)", indent, with_commas(path.keyed.size() - keys.size()))});
-    add_children(path, indent + (indent.size() < 60 ? "  " : ""));
+    const auto keys = commonest_keys(path, all_ ? SIZE_MAX : kShownKeys);
+    for (const PathDescription::Keyed* keyed : keys)
+      table.rows.push_back(
+          {fmt::format("{}  [@{}]", indent, keyed->key), with_commas(keyed->field.count), field_line(keyed->field)});
+    if (keys.size() < path.keys.size())
+      table.rows.push_back({fmt::format("{}  ({} more keys)", indent, with_commas(path.keys.size() - keys.size()))});
+    add_siblings(path.children, indent + (indent.size() < 60 ? "  " : ""));
   }
 
   bool all_;
 };
 
-void add_field(Json& json, const FieldStats& field) {
-  if (field.count() == 0) return;
-  const FieldOverview overview(field);
-  json["kind"] = overview.kind;
-  if (field.dropped) return;
-  json["kinds"] = {{"number", field.numbers.count},
-                   {"decimal_comma", field.comma_numbers.count},
+Json number_json(const std::string& text) { return to_json(Number::of_text(text, parse_value(text).number)); }
+
+void add_field(Json& json, const FieldDescription& field) {
+  if (field.count == 0) return;
+  json["kind"] = name_of(field.kind);
+  if (field.kind == Kind::dropped) return;
+  json["kinds"] = {{"number", field.numbers},
+                   {"decimal_comma", field.comma_numbers},
                    {"date", field.dates},
                    {"text", field.texts},
                    {"missing", field.missing}};
-  if (field.numbers.count > 0) json["min"] = to_json(field.least()), json["max"] = to_json(field.greatest());
-  if (field.dates > 0) json["first"] = field.times.first(), json["last"] = field.times.last();
-  json["distinct"] = field.values.many ? Json() : Json(overview.commonest.size());
-  for (const auto& [value, count] : overview.commonest) json["values"].push_back({{"value", value}, {"count", count}});
-  for (const auto& [month, count] : overview.months) json["months"].push_back({{"value", month}, {"count", count}});
+  if (field.numbers > 0) {
+    json["min"] = number_json(field.number_range.low);
+    json["max"] = number_json(field.number_range.high);
+  }
+  if (field.dates > 0) {
+    json["first"] = field.date_range.low;
+    json["last"] = field.date_range.high;
+  }
+  json["distinct"] = field.has_many_values ? Json() : Json(field.values.size());
+  for (const auto& [value, count] : field.values) json["values"].push_back({{"value", value}, {"count", count}});
+  for (const auto& [month, count] : field.months) json["months"].push_back({{"value", month}, {"count", count}});
 }
 
-Json path_json(const PathIndex& index, PathId id) {
-  const PathNode& node = *index[id].node;
-  Json json{{"path", index.text(id)}, {"count", node.count}};
-  if (node.records > 0) json["records"] = node.records;
-  add_field(json, node.field());
-  for (const auto& [key, field] : node.keyed) {
-    Json keyed{{"key", key}, {"count", field.count()}};
+Json path_json(const PathDescription& path, const std::string& text) {
+  Json json{{"path", text}, {"count", path.count}};
+  if (path.records > 0) json["records"] = path.records;
+  add_field(json, path.field);
+  for (const auto& [key, field] : path.keys) {
+    Json keyed{{"key", key}, {"count", field.count}};
     add_field(keyed, field);
     json["keys"].push_back(std::move(keyed));
   }
-  for (PathId child = id + 1; child < index[id].end; child = index[child].end) {
-    if (index[child].is_attribute()) json["attributes"].push_back(path_json(index, child));
+  for (const PathDescription& child : path.children) {
+    if (child.is_attribute()) json["attributes"].push_back(path_json(child, text + '/' + child.name));
   }
   return json;
 }
 
-std::string description_json(const SketchData& sketch, const std::vector<std::string>& commands) {
-  const SketchOptions& options = sketch.options;
-  Json json{{"elements", sketch.summary.elements()},
-            {"bytes", sketch.input_bytes()},
-            {"whole", sketch.records.is_whole()},
-            {"kept_units", sketch.records.units().size()},
+std::string description_json(const Description& description, const std::vector<std::string>& commands) {
+  const Overview& overview = description.overview;
+  const SketchOptions& options = overview.options;
+  Json json{{"elements", overview.elements},
+            {"bytes", overview.bytes},
+            {"whole", overview.whole},
+            {"kept_units", overview.kept_units},
             {"options",
              {{"size", options.size},
               {"seed", options.seed},
@@ -105,123 +136,137 @@ std::string description_json(const SketchData& sketch, const std::vector<std::st
               {"drop", options.drop}}},
             {"paths", Json::array()},
             {"shards", Json::array()},
-            {"left_out", sketch.left_out},
-            {"notes", reading_notes(sketch)},
+            {"left_out", description.left_out},
+            {"notes", description.notes},
             {"queries", commands}};
-  const PathIndex index(sketch.summary);
-  for (PathId id = 1; id < index.size(); ++id) {
-    if (!index[id].is_attribute()) json["paths"].push_back(path_json(index, id));
-  }
-  for (const std::uint64_t identity : sketch.shard_order()) {
-    const Shard& shard = sketch.shards.at(identity);
+  for_each_path(description.paths, "", [&](const PathDescription& path, const std::string& text) {
+    if (!path.is_attribute()) json["paths"].push_back(path_json(path, text));
+  });
+  for (const Description::File& file : description.files)
     json["shards"].push_back(
-        {{"name", shard.name}, {"site", shard.site}, {"bytes", shard.bytes}, {"documents", shard.documents}});
-  }
+        {{"name", file.name}, {"site", file.site}, {"bytes", file.bytes}, {"documents", file.documents}});
   return render_json(json);
 }
 
-std::string description_csv(const SketchData& sketch, const Style& style) {
+std::string description_csv(const Description& description, const Style& style) {
   Csv csv;
   for (const char* title : {"path", "count", "kind", "min", "max", "distinct", "commonest"}) csv.text(title);
   csv.end_row();
-  const PathIndex index(sketch.summary);
-  for (PathId id = 1; id < index.size(); ++id) {
-    const FieldStats field = index[id].node->field();
-    const FieldOverview overview(field);
-    csv.text(index.text(id))
-        .number(static_cast<double>(index[id].node->count))
-        .text(overview.kind)
-        .text(overview.low)
-        .text(overview.high);
-    csv.text(field.values.many ? "" : std::to_string(overview.commonest.size()))
-        .text(overview.commonest.empty() ? "" : overview.commonest[0].first)
-        .end_row();
-  }
+  for_each_path(description.paths, "", [&](const PathDescription& path, const std::string& text) {
+    const FieldDescription& field = path.field;
+    csv.text(text).number(static_cast<double>(path.count)).text(name_of(field.kind));
+    csv.text(field.range().low).text(field.range().high);
+    csv.text(field.has_many_values ? "" : std::to_string(field.values.size()));
+    csv.text(field.values.empty() ? "" : field.values[0].value).end_row();
+  });
   return csv.finish(style);
 }
 
-std::string list_inputs_and_records(const SketchData& sketch, bool all) {
-  const auto listed = [&](std::string_view title, const std::vector<std::string>& lines) {
-    const std::size_t shown = all ? lines.size() : std::min(lines.size(), kShownInputs);
-    std::string text = lines.empty() ? "" : fmt::format("\n{}:\n", title);
-    for (const std::string& line : std::span(lines).first(shown)) text += "  " + printable(line) + '\n';
-    return shown < lines.size() ? text + fmt::format("  ({} more; see --all)\n", with_commas(lines.size() - shown))
-                                : text;
-  };
-  std::vector<std::string> records;
-  for (const auto& [path, count] : record_paths(sketch.summary))
-    records.push_back(fmt::format("{} ({})", path, with_commas(count)));
-  std::vector<std::string> inputs;
-  for (const std::uint64_t identity : sketch.shard_order()) {
-    const Shard& shard = sketch.shards.at(identity);
-    inputs.push_back(fmt::format("{} ({})", shard.name, format_bytes(static_cast<double>(shard.bytes))));
+std::string titled_list(std::string_view title, const std::vector<std::string>& lines, bool all) {
+  if (lines.empty()) return "";
+  const std::size_t shown = all ? lines.size() : std::min(lines.size(), kShownInputs);
+  std::string text = fmt::format("\n{}:\n", title);
+  for (const std::string& line : std::span(lines).first(shown)) text += "  " + printable(line) + '\n';
+  if (shown < lines.size()) text += fmt::format("  ({} more; see --all)\n", with_commas(lines.size() - shown));
+  return text;
+}
+
+/// The commonest first.
+std::vector<std::string> record_lines(const Description& description) {
+  std::multimap<std::uint64_t, std::string, std::greater<>> by_count;
+  for_each_path(description.paths, "", [&](const PathDescription& path, const std::string& text) {
+    if (path.records > 0) by_count.emplace(path.records, text);
+  });
+  std::vector<std::string> lines;
+  lines.reserve(by_count.size());
+  for (const auto& [count, path] : by_count) lines.push_back(fmt::format("{} ({})", path, with_commas(count)));
+  return lines;
+}
+
+std::vector<std::string> file_lines(const Description& description) {
+  std::vector<std::string> lines;
+  lines.reserve(description.files.size());
+  for (const Description::File& file : description.files)
+    lines.push_back(fmt::format("{} ({})", file.name, format_bytes(static_cast<double>(file.bytes))));
+  return lines;
+}
+
+std::string kind_and_range(const FieldDescription& field) {
+  std::string line = name_of(field.kind);
+  if (field.kind == Kind::mixed) {
+    line = fmt::format("{} of {} {}", with_commas(std::max(field.numbers, field.dates)), with_commas(field.count),
+                       field.numbers > field.dates ? "numbers," : "dates,");
   }
-  return listed("Records, each kept or dropped whole", records) + listed("Read from", inputs) +
-         listed("Left out", sketch.left_out);
+  if (field.range_is_approximate) line += " about";
+  const auto& [low, high] = field.range();
+  if (!low.empty()) line += low == high ? " " + low : fmt::format(" {} to {}", low, high);
+  if (field.missing > 0 && field.kind != Kind::text) line += fmt::format(", {} missing", with_commas(field.missing));
+  return line;
 }
 
 }  // namespace
 
-std::string field_line(const FieldStats& field) {
-  const FieldOverview overview(field);
-  if (field.dropped) return fmt::format("dropped; up to {} long", count_of(field.longest, "byte"));
-  std::string line = overview.kind;
-  const std::uint64_t others = field.texts + field.comma_numbers.count;
-  const std::string& example = field.text_example.empty() ? field.comma_example : field.text_example;
-  if (overview.kind == "mixed")
-    line = fmt::format("{} of {} {}", with_commas(std::max(field.numbers.count, field.dates)),
-                       with_commas(field.count()), field.numbers.count > field.dates ? "numbers," : "dates,");
-  if (field.rounded_integers || field.times_by_text) line += " about";
-  if (!overview.low.empty())
-    line += overview.low == overview.high ? " " + overview.low : fmt::format(" {} to {}", overview.low, overview.high);
-  if (field.missing > 0 && overview.kind != "text") line += fmt::format(", {} missing", with_commas(field.missing));
-  if (field.values.many || overview.kind == "date")
-    return others > 0 ? fmt::format("{}, such as \"{}\"", line, leading_bytes(example, 40)) : line;
-  if (overview.commonest.size() == 1)
-    return overview.low.empty() ? fmt::format("always \"{}\"", overview.commonest[0].first) : line;
-  line += fmt::format(", {} values:", with_commas(overview.commonest.size()));
-  for (std::size_t i = 0; i < std::min<std::size_t>(3, overview.commonest.size()); ++i) {
-    line += fmt::format("{} {} ({})", i > 0 ? "," : "", fit_width(overview.commonest[i].first, 24),
-                        with_commas(overview.commonest[i].second));
+std::string field_line(const FieldDescription& field) {
+  if (field.kind == Kind::dropped) return fmt::format("dropped; up to {} long", count_of(field.longest, "byte"));
+  std::string line = kind_and_range(field);
+  if (field.has_many_values || field.kind == Kind::date) {
+    const bool has_others = field.texts + field.comma_numbers > 0;
+    return has_others ? fmt::format("{}, such as \"{}\"", line, leading_bytes(field.example, 40)) : line;
   }
+  if (field.values.size() == 1)
+    return field.range().low.empty() ? fmt::format("always \"{}\"", field.values[0].value) : line;
+  line += fmt::format(", {} values:", with_commas(field.values.size()));
+  for (std::size_t i = 0; i < std::min<std::size_t>(3, field.values.size()); ++i)
+    line += fmt::format("{} {} ({})", i > 0 ? "," : "", fit_width(field.values[i].value, 24),
+                        with_commas(field.values[i].count));
   return line;
 }
 
-std::string remarks_on(const FoldedPath& path) {
+std::string remarks_on(const PathDescription& path) {
   std::vector<std::string> remarks;
   if (path.records > 0) remarks.emplace_back("record");
   if (path.nests > 1) remarks.push_back(fmt::format("nests {} deep", path.nests));
-  if (path.field.count() > 0) remarks.push_back(field_line(path.field));
-  if (path.name == kPool) remarks.emplace_back("further paths, too many to list");
-  if (local_name(path.name) == "include" && std::ranges::count(path.children, "@href", &FoldedPath::name) > 0)
+  if (path.field.count > 0) remarks.push_back(field_line(path.field));
+  if (path.name == "*") remarks.emplace_back("further paths, too many to list");
+  if (local_name(path.name) == "include" && std::ranges::count(path.children, "@href", &PathDescription::name) > 0)
     remarks.emplace_back("names no shard of a child site");
   return fmt::format("{}", fmt::join(remarks, "; "));
 }
 
-std::string headline(const SketchData& sketch) {
-  const std::string kept = sketch.records.is_whole()
-                               ? "The sketch holds all of it."
-                               : fmt::format("The sketch holds {} of it (--size {}, --seed {}).",
-                                             format_bytes(static_cast<double>(sketch.records.stored_bytes())),
-                                             size_option(sketch.options.size), sketch.options.seed);
-  return fmt::format("{} in {} of XML, in {}. {}", count_of(sketch.summary.elements(), "element"),
-                     format_bytes(static_cast<double>(sketch.input_bytes())), count_of(sketch.shards.size(), "file"),
-                     kept);
+std::vector<const PathDescription::Keyed*> commonest_keys(const PathDescription& path, std::size_t most) {
+  std::vector<const PathDescription::Keyed*> keys;
+  for (const PathDescription::Keyed& keyed : path.keys) {
+    if (keyed.field.count > 1 || path.keys.size() <= most) keys.push_back(&keyed);
+  }
+  std::ranges::stable_sort(keys, std::greater(),
+                           [](const PathDescription::Keyed* keyed) { return keyed->field.count; });
+  keys.resize(std::min(most, keys.size()));
+  return keys;
 }
 
-std::string render_description(const SketchData& sketch, const std::string& source, const Style& style, bool all) {
+std::string render_overview(const Overview& overview) {
+  const std::string kept = overview.whole ? "The sketch holds all of it."
+                                          : fmt::format("The sketch holds {} of it (--size {}, --seed {}).",
+                                                        format_bytes(static_cast<double>(overview.kept_bytes)),
+                                                        size_option(overview.options.size), overview.options.seed);
+  return fmt::format("{} in {} of XML, in {}. {}", count_of(overview.elements, "element"),
+                     format_bytes(static_cast<double>(overview.bytes)), count_of(overview.files, "file"), kept);
+}
+
+std::string render_description(const Description& description, const std::string& source, const Style& style,
+                               bool all) {
   std::vector<std::string> commands;
-  for (const Query& query : suggest_queries(sketch))
-    commands.push_back(fmt::format("statsreduce query {} {}", source, as_options(query)));
-  if (style.format == Format::json) return description_json(sketch, commands);
-  if (style.format == Format::csv) return description_csv(sketch, style);
+  commands.reserve(description.suggestions.size());
+  for (const NamedQuery& suggestion : description.suggestions)
+    commands.push_back(fmt::format("statsreduce query {} {}", source, as_options(suggestion.query)));
+  if (style.format == Format::json) return description_json(description, commands);
+  if (style.format == Format::csv) return description_csv(description, style);
   TreeTable tree(all);
-  tree.add_children(fold_summary(sketch.summary), "");
-  std::string text = style.paragraph(headline(sketch) + " All figures below are exact.") + '\n' +
-                     tree.table.render(style) + list_inputs_and_records(sketch, all);
-  if (!commands.empty()) text += "\nQueries to try:\n";
-  for (const std::string& command : commands) text += "  " + printable(command) + '\n';
-  return text;
+  tree.add_siblings(description.folded_paths, "");
+  return style.paragraph(render_overview(description.overview) + " All figures below are exact.") + '\n' +
+         tree.table.render(style) + titled_list("Records, each kept or dropped whole", record_lines(description), all) +
+         titled_list("Read from", file_lines(description), all) + titled_list("Left out", description.left_out, all) +
+         titled_list("Queries to try", commands, true);
 }
 
 }  // namespace statsreduce

@@ -1,22 +1,21 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "output/style.hpp"
-#include "query/description.hpp"
+#include "statsreduce/description.hpp"
+
+// What the text of `describe` and the page of `report` have in common.
 
 namespace statsreduce {
 
-/// `source` is what to write after `statsreduce query` in the suggestions. With `all`, nothing is left out for length.
-std::string render_description(const SketchData& sketch, const std::string& source, const Style& style, bool all);
-
 /// A field's kind, range and commonest values, on one line.
-std::string field_line(const FieldStats& field);
+std::string field_line(const FieldDescription& field);
 
 /// What is worth knowing of a path beside its count, on one line.
-std::string remarks_on(const FoldedPath& path);
+std::string remarks_on(const PathDescription& path);
 
-/// The collection's size, and how much of it the sketch kept.
-std::string headline(const SketchData& sketch);
+/// The commonest keys. Where there are many, those that occur once are left out.
+std::vector<const PathDescription::Keyed*> commonest_keys(const PathDescription& path, std::size_t most);
 
 }  // namespace statsreduce

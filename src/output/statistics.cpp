@@ -1,7 +1,6 @@
-#include "output/statistics.hpp"
-
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "output/json.hpp"
 #include "output/table.hpp"
 
@@ -74,7 +73,10 @@ std::string render_ustat(const Ustat& ustat, const Style& style) {
                 {"density", to_json(row.density.estimate)},
                 {"low", to_json(row.density.low)},
                 {"high", to_json(row.density.high)}};
-      if (!ustat.words) item["nodes"] = row.labels, item["relations"] = row.relations;
+      if (!ustat.words) {
+        item["nodes"] = row.labels;
+        item["relations"] = row.relations;
+      }
       json["rows"].push_back(std::move(item));
     }
     if (!ustat.left_out.empty()) json["left_out"] = ustat.left_out;
@@ -97,13 +99,15 @@ std::string render_ustat(const Ustat& ustat, const Style& style) {
   if (ustat.cut_short)
     text += fmt::format("The search for the largest was cut short; none that is left out is above {:.3g}%. ",
                         100 * ustat.largest_left_out);
-  text += ustat.exact ? fmt::format("Exact, from all {}.", count_of(ustat.population, unit))
-                      : fmt::format(
-                            "From {} of {}. With δ = {:.3g}, no density errs by more than {:.2g}, and the whole vector "
-                            "by at most ε = {:.2g} in L1{}.",
-                            with_commas(ustat.sampled), count_of(ustat.population, unit), 1 - ustat.confidence,
-                            ustat.coefficient_error, ustat.l1_error,
-                            ustat.l1_error >= 1 ? ", which says little: use more --nodes or a smaller -k or -p" : "");
+  if (ustat.exact) {
+    text += fmt::format("Exact, from all {}.", count_of(ustat.population, unit));
+  } else {
+    text += fmt::format(
+        "From {} of {}. With δ = {:.3g}, no density errs by more than {:.2g}, and the whole vector "
+        "by at most ε = {:.2g} in L1{}.",
+        with_commas(ustat.sampled), count_of(ustat.population, unit), 1 - ustat.confidence, ustat.coefficient_error,
+        ustat.l1_error, ustat.l1_error >= 1 ? ", which says little: use more --nodes or a smaller -k or -p" : "");
+  }
   if (!ustat.words && ustat.order > 1) text += " <v is above, and <h is before.";
   return table.render(style) + closing(text, ustat.left_out, style);
 }
@@ -144,10 +148,8 @@ std::string render_verdict(const Verdict& verdict, const Style& style) {
   }
   Csv csv;
   csv.text("file").text("line").text("offset").text("element").text("problem").end_row();
-  std::string text = style.bold(!verdict.valid  ? "Not valid."
-                                : verdict.exact ? "Valid."
-                                                : "No violation found.") +
-                     '\n';
+  const char* if_valid = verdict.exact ? "Valid." : "No violation found.";
+  std::string text = style.bold(verdict.valid ? if_valid : "Not valid.") + '\n';
   for (const Violation& one : verdict.violations) {
     csv.text(one.file)
         .text(one.line > 0 ? std::to_string(one.line) : "")

@@ -61,9 +61,10 @@ Rounded::Rounded(const Interval& interval, double scale, std::string_view unit) 
   const auto show = [&](const std::optional<double>& number, double (*round)(double), std::string_view absent) {
     if (!number) return std::string(absent);
     const double value = *number * scale;
-    if (!(spread > 0))
-      return (scale == 1 ? exact_text(value) : fmt::format("{:.{}}", value, std::abs(value) >= 99.95 ? 4 : 3)) +
-             std::string(unit);
+    if (!(spread > 0)) {
+      if (scale == 1) return exact_text(value) + std::string(unit);
+      return fmt::format("{:.{}}{}", value, std::abs(value) >= 99.95 ? 4 : 3, unit);
+    }
     const int decimals = std::min(1 - static_cast<int>(std::floor(std::log10(spread))), whole && spread >= 1 ? 0 : 300);
     const double step = std::pow(10.0, -decimals);
     const double steps = value / step;
@@ -90,14 +91,5 @@ Rounded::Rounded(const Value& value) : Rounded(static_cast<const Interval&>(valu
 }
 
 std::string percent(double fraction) { return fmt::format("{:.6g}%", 100 * fraction); }
-
-std::string bar(double fraction, std::size_t width) {
-  constexpr std::array parts{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-  const auto eighths =
-      static_cast<std::size_t>(std::lround(std::clamp(fraction, 0.0, 1.0) * static_cast<double>(8 * width)));
-  std::string text;
-  for (std::size_t i = 0; i < eighths / 8; ++i) text += "█";
-  return text + parts[eighths % 8];
-}
 
 }  // namespace statsreduce

@@ -76,7 +76,7 @@ std::string Table::render(const Style& style) const {
 
 Csv& Csv::text(std::string_view cell) {
   const std::string_view start = trim(cell).substr(0, 1);
-  const bool formula = start.find_first_of("=+-@") == 0 && read_value(cell).kind != ValueKind::number;
+  const bool formula = start.find_first_of("=+-@") == 0 && parse_value(cell).kind != ValueKind::number;
   const bool quoted = cell.find_first_of("\",;\r\n\t") != std::string_view::npos;
   text_.append(quoted ? "\"" : "").append(formula ? "'" : "");
   for (const char c : cell) text_.append(c == '"' ? 2 : 1, c);

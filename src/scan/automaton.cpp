@@ -10,15 +10,15 @@ namespace {
 
 /// Past this many failed compares, a hash look-up is cheaper.
 constexpr std::uint32_t kMostListed = 16;
-/// Past this many, a step must be common enough to pay for the compares that fail.
+/// Past this many, a transition must be common enough to pay for the compares that fail.
 constexpr std::uint32_t kAlwaysListed = 6;
 
-void append_to_list(Step& step) {
-  if (step.mask == 0 || step.from->listed == kMostListed) return;
-  ++step.from->listed;
-  Step** link = &step.from->first;
+void append_to_list(Transition& transition) {
+  if (transition.mask == 0 || transition.from->listed == kMostListed) return;
+  ++transition.from->listed;
+  Transition** link = &transition.from->first;
   while (*link != nullptr) link = &(*link)->sibling;
-  *link = &step;
+  *link = &transition;
 }
 
 void keep(Path* path) {
@@ -41,7 +41,7 @@ void sweep(Map& map) {
 
 }  // namespace
 
-Step Step::none{.mask = 1};  // a zero byte ends no value
+Transition Transition::none{.mask = 1};  // a zero byte ends no value
 
 std::vector<std::string_view> Path::names() const {
   std::vector<std::string_view> all(depth);
@@ -83,20 +83,20 @@ State& Automaton::attribute_state(Path& attribute, State* before, char quote) {
                 .hash = combine(combine(attribute.hash, delimiter), before != nullptr ? before->hash : 0)});
 }
 
-Step* Automaton::find_step(const State& from, std::string_view markup) {
-  const auto found = steps_.find(hash_text(markup, from.hash));
-  return found == steps_.end() ? nullptr : &found->second;
+Transition* Automaton::find_transition(const State& from, std::string_view markup) {
+  const auto found = transitions_.find(hash_text(markup, from.hash));
+  return found == transitions_.end() ? nullptr : &found->second;
 }
 
-Step& Automaton::add_step(Step step, std::string_view markup, bool predictable) {
-  step.length = static_cast<std::uint32_t>(markup.size());
-  step.next_delimiter = step.next->delimiter;
-  if (predictable && markup.size() <= Step::kWidth) {
-    std::ranges::copy(markup, step.markup.begin());
-    step.mask = ~std::uint64_t{0} >> (Step::kWidth - markup.size());
+Transition& Automaton::add_transition(Transition transition, std::string_view markup, bool predictable) {
+  transition.length = static_cast<std::uint32_t>(markup.size());
+  transition.next_delimiter = transition.next->delimiter;
+  if (predictable && markup.size() <= Transition::kWidth) {
+    std::ranges::copy(markup, transition.markup.begin());
+    transition.mask = ~std::uint64_t{0} >> (Transition::kWidth - markup.size());
   }
-  const std::uint64_t hash = hash_text(markup, step.from->hash + step.leaf_input);
-  const auto [entry, added] = steps_.try_emplace(hash, std::move(step));
+  const std::uint64_t hash = hash_text(markup, transition.from->hash + transition.included_input);
+  const auto [entry, added] = transitions_.try_emplace(hash, std::move(transition));
   if (!added) return entry->second;
   append_to_list(entry->second);
   for (const Op& op : entry->second.ops) {
@@ -107,46 +107,46 @@ Step& Automaton::add_step(Step step, std::string_view markup, bool predictable) 
 }
 
 void Automaton::reorder() {
-  std::vector<Step*> steps;
-  steps.reserve(steps_.size());
-  for (auto& [hash, state] : states_) state.first = nullptr, state.listed = 0, state.hits = 0;
-  for (auto& [hash, step] : steps_) steps.push_back(&step), step.from->hits += step.hits;
-  std::ranges::sort(steps, std::greater(), &Step::hits);
-  for (Step* step : steps) {
-    step->sibling = nullptr;
-    step->then = &Step::none;
-    if (step->from->listed < kAlwaysListed || step->hits * 4 * kMostListed >= step->from->hits) append_to_list(*step);
+  std::vector<Transition*> transitions;
+  transitions.reserve(transitions_.size());
+  for (auto& [hash, state] : states_) {
+    state.first = nullptr;
+    state.listed = 0;
+    state.hits = 0;
+  }
+  for (auto& [hash, transition] : transitions_) {
+    transitions.push_back(&transition);
+    transition.from->hits += transition.hits;
+  }
+  std::ranges::sort(transitions, std::greater(), &Transition::hits);
+  for (Transition* transition : transitions) {
+    transition->sibling = nullptr;
+    transition->then = &Transition::none;
+    if (transition->from->listed < kAlwaysListed || transition->hits * 4 * kMostListed >= transition->from->hits)
+      append_to_list(*transition);
   }
 }
 
 void Automaton::forget(std::span<const Token> tape, State& current) {
   keep(&current);
   for (const Token& token : tape) {
-    Step& step = *token.step;
-    if (std::exchange(step.in_use, true)) continue;
-    keep(step.from);
-    keep(step.next);
-    for (const Op& op : step.ops) keep(op.path), keep(op.previous);
+    Transition& transition = *token.transition;
+    if (std::exchange(transition.in_use, true)) continue;
+    keep(transition.from);
+    keep(transition.next);
+    for (const Op& op : transition.ops) {
+      keep(op.path);
+      keep(op.previous);
+    }
   }
-  sweep(steps_);
+  sweep(transitions_);
   sweep(states_);
   sweep(paths_);
   successions_.clear();
   for (auto& [hash, path] : paths_) path.successions = path.is_loose() ? path.successions : 0;
-  capacity_ = std::max(capacity_, 2 * (steps_.size() + paths_.size()));  // or a long tape would make us forget in vain
+  capacity_ =
+      std::max(capacity_, 2 * (transitions_.size() + paths_.size()));  // or a long tape would make us forget in vain
   reorder();
-}
-
-bool name_matches(std::string_view wanted, std::string_view name) {
-  return !wanted.empty() && (wanted == name || wanted == local_name(name));
-}
-
-bool is_key_attribute(std::string_view name) {
-  return name == "@k" || name == "@key" || name == "@name" || name == "@Key" || name == "@Name";
-}
-
-bool is_value_attribute(std::string_view name) {
-  return name == "@v" || name == "@value" || name == "@val" || name == "@Value";
 }
 
 }  // namespace statsreduce

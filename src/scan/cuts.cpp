@@ -6,8 +6,8 @@
 #include "input/file_kinds.hpp"
 #include "input/unpack.hpp"
 #include "scan/kernels.hpp"
-#include "scan/limits.hpp"
-#include "scan/markup.hpp"
+#include "xml/limits.hpp"
+#include "xml/markup.hpp"
 
 namespace statsreduce {
 namespace {
@@ -73,30 +73,31 @@ std::optional<Cut> cut_at(std::uint64_t offset, std::span<const OpenElement> ope
 }
 
 /// Follows the marks of one block. Returns how far it got: short of the end if markup is cut, or `to` was reached.
-std::size_t skim_block(std::string_view text, std::uint64_t base, std::uint64_t to, Skim& skim, bool& in_start_tag) {
+std::size_t skim_block(std::string_view text, std::uint64_t base, std::uint64_t to, TagSurvey& survey_tags,
+                       bool& in_start_tag) {
   std::vector<std::uint32_t> marks;
   find_tag_marks(text.substr(0, text.size() - 1), marks);
   std::size_t opaque_end = 0;
   for (const std::uint32_t at : marks) {
     if (at < opaque_end) continue;
     if (text[at] == '/') {
-      if (std::exchange(in_start_tag, false)) skim.opens.pop_back();
+      if (std::exchange(in_start_tag, false)) survey_tags.opens.pop_back();
       continue;
     }
-    skim.begin = std::min(skim.begin, base + at);
+    survey_tags.begin = std::min(survey_tags.begin, base + at);
     if (base + at >= to) return at;
     const char kind = text[at + 1];
     in_start_tag = kind != '/' && kind != '!' && kind != '?';
     if (in_start_tag) {
-      skim.opens.push_back(base + at);
+      survey_tags.opens.push_back(base + at);
     } else if (kind != '/') {
       const Markup opaque = next_markup(text, at);
       if (!opaque) return at;
       opaque_end = opaque.end;
-    } else if (skim.opens.empty()) {
-      ++skim.closes;
+    } else if (survey_tags.opens.empty()) {
+      ++survey_tags.closes;
     } else {
-      skim.opens.pop_back();
+      survey_tags.opens.pop_back();
     }
   }
   return text.size() - 1;
@@ -132,8 +133,8 @@ std::optional<Cut> guess_cut(const std::string& path, std::uint64_t size, std::u
   return std::nullopt;
 }
 
-Skim skim(const std::string& path, std::uint64_t from, std::uint64_t to) {
-  Skim result{UINT64_MAX, 0, {}};
+TagSurvey survey_tags(const std::string& path, std::uint64_t from, std::uint64_t to) {
+  TagSurvey result{UINT64_MAX, 0, {}};
   bool in_start_tag = false;
   for (std::size_t block = 2 * kFirstWindow; block <= kLongestToken && result.opens.size() <= kDeepestNesting;) {
     std::string text = read_file(path, from, block);
@@ -148,13 +149,14 @@ Skim skim(const std::string& path, std::uint64_t from, std::uint64_t to) {
   return result;
 }
 
-std::optional<Cut> cut_after_skims(const std::string& path, std::span<const Skim> skims, const UnitRule& rule) {
+std::optional<Cut> cut_after_surveys(const std::string& path, std::span<const TagSurvey> surveys,
+                                     const UnitRule& rule) {
   std::vector<std::uint64_t> offsets;
-  for (const Skim& skim : skims.first(skims.size() - 1)) {
-    offsets.resize(offsets.size() - std::min<std::size_t>(offsets.size(), skim.closes));
-    offsets.insert(offsets.end(), skim.opens.begin(), skim.opens.end());
+  for (const TagSurvey& survey_tags : surveys.first(surveys.size() - 1)) {
+    offsets.resize(offsets.size() - std::min<std::size_t>(offsets.size(), survey_tags.closes));
+    offsets.insert(offsets.end(), survey_tags.opens.begin(), survey_tags.opens.end());
   }
-  const std::uint64_t begin = skims.back().begin;
+  const std::uint64_t begin = surveys.back().begin;
   if (begin == UINT64_MAX) return std::nullopt;
   std::vector<OpenElement> open;
   for (const std::uint64_t offset : offsets) {

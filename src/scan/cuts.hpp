@@ -28,7 +28,7 @@ struct Cut {
 };
 
 /// The tags that a stretch of a file leaves unmatched.
-struct Skim {
+struct TagSurvey {
   std::uint64_t begin = 0;  ///< Of its first tag.
   std::uint64_t closes = 0;
   std::vector<std::uint64_t> opens;
@@ -47,11 +47,11 @@ bool can_cut(const std::string& path);
 std::optional<Cut> guess_cut(const std::string& path, std::uint64_t size, std::uint64_t near, bool trust_wrappers,
                              const UnitRule& rule);
 
-/// The thorough way, first step: a structure-only pass from the first tag at or after `from` to that at or after `to`.
-Skim skim(const std::string& path, std::uint64_t from, std::uint64_t to);
+/// The thorough way, first half: a structure-only pass from the first tag at or after `from` to that at or after `to`.
+TagSurvey survey_tags(const std::string& path, std::uint64_t from, std::uint64_t to);
 
-/// Second step: a cut soon after the start of the last of `skims`, which cover the file from its start.
-std::optional<Cut> cut_after_skims(const std::string& path, std::span<const Skim> skims, const UnitRule& rule);
+/// Second half: a cut soon after the start of the last of `surveys`, which cover the file from its start.
+std::optional<Cut> cut_after_surveys(const std::string& path, std::span<const TagSurvey> surveys, const UnitRule& rule);
 
 /// A container's start tag and leading children.
 std::string read_context(const std::string& path, std::uint64_t offset, const UnitRule& rule);

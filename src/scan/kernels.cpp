@@ -6,15 +6,15 @@
 #include <array>
 
 #include "scan/kernels.hpp"
-#include "scan/limits.hpp"
 #include "scan/walk-inl.hpp"
+#include "xml/limits.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace statsreduce::HWY_NAMESPACE {
 
 void walk_unobserved(Tokenizer& tokenizer) {
-  const auto no_rate = [](const auto&... /*token*/) HWY_ATTR { return Rate{0}; };
-  Walk(tokenizer).run(no_rate, no_rate);
+  const auto no_score = [](const auto&... /*token*/) HWY_ATTR { return Score{0}; };
+  Walk(tokenizer).run(no_score, no_score);
 }
 
 /// Row i holds byte i + 1 of each common reference, or 0 past its end. The column is the low half of byte 1 XOR

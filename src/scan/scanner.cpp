@@ -5,8 +5,8 @@
 #include "base/fail.hpp"
 #include "input/encoding.hpp"
 #include "scan/kernels.hpp"
-#include "scan/limits.hpp"
-#include "scan/strict.hpp"
+#include "xml/limits.hpp"
+#include "xml/strict.hpp"
 
 namespace statsreduce {
 namespace {
@@ -22,8 +22,8 @@ std::uint64_t count_lines(const std::string& path, std::uint64_t bytes) {
 
 }  // namespace
 
-Scanner::Scanner(Automaton& automaton, ValueObserver& observer, const ScanSettings& settings)
-    : automaton_(automaton), settings_(settings), tokenizer_(automaton, observer) {
+Scanner::Scanner(Automaton& automaton, const ScanSettings& settings)
+    : automaton_(automaton), settings_(settings), tokenizer_(automaton) {
   tokenizer_.documents = true;
 }
 
@@ -46,7 +46,7 @@ void Scanner::reset(Member& member, std::string name, std::uint64_t offset, Stat
   normaliser_.reset();
   converter_.reset();
   strict_.reset();
-  source_ = member.mapped ? static_cast<Source*>(member.mapped.get()) : &member.bytes;
+  source_ = member.mapped ? static_cast<ByteSource*>(member.mapped.get()) : &member.bytes;
   start_offset_ = offset;
   documents_ = 0;
   dtd_ = next_dtd_ = nullptr;
@@ -77,8 +77,7 @@ void Scanner::open_at(Member& member, std::string name, std::uint64_t offset, St
   Lookahead bytes(file);
   Member start{"", bytes, member.neighbours, member.folder};
   Automaton automaton;
-  ValueObserver observer;
-  Scanner prolog(automaton, observer, settings_);
+  Scanner prolog(automaton, settings_);
   prolog.open(start, name);
   while (prolog.documents() == 0) prolog.advance();
   reset(member, std::move(name), offset, state, prolog.encoding_);
@@ -86,13 +85,13 @@ void Scanner::open_at(Member& member, std::string name, std::uint64_t offset, St
   dtd_files_.merge(prolog.dtd_files_);
 }
 
-Scanner::Progress Scanner::advance(std::uint64_t stop) {
+Scanner::Reached Scanner::advance(std::uint64_t stop) {
   ++batches_;
   if (batches_ % 1024 == 0 || (batches_ < 1024 && std::has_single_bit(batches_))) automaton_.reorder();
   return locating_errors([&] { return scan_batch(stop); });
 }
 
-Scanner::Progress Scanner::scan_batch(std::uint64_t stop) {
+Scanner::Reached Scanner::scan_batch(std::uint64_t stop) {
   // A value that does not end is searched again from its start, so batches grow with it, which keeps the cost linear.
   const std::size_t unfinished = window_.checked().size() - tokenizer_.at;
   const std::size_t wanted = std::clamp(unfinished / 2, settings_.batch_bytes, kLongestToken / 8);
@@ -114,15 +113,15 @@ Scanner::Progress Scanner::scan_batch(std::uint64_t stop) {
   tokenizer_.opaque.clear();
 
   between_documents_ = in_document && state().element->depth == 0 && !tokenizer_.may_open_root;
-  if (between_documents_) return Progress::more;
-  if (window_offset() + window_.checked().size() >= stop) return Progress::at_stop;
+  if (between_documents_) return Reached::batch_end;
+  if (window_offset() + window_.checked().size() >= stop) return Reached::stop;
   if (window_.checked().size() - tokenizer_.at > kLongestToken) {
     throw SyntaxError(tokenizer_.at,
                       fmt::format("one text, tag or comment is longer than the limit of {} MiB", kLongestToken >> 20));
   }
-  if (more || window_.check_more(wanted) || (normaliser_ && window_.fill(*source_, wanted))) return Progress::more;
+  if (more || window_.check_more(wanted) || (normaliser_ && window_.fill(*source_, wanted))) return Reached::batch_end;
   finish();
-  return Progress::ended;
+  return Reached::input_end;
 }
 
 /// Passes what stands between documents. Returns whether a root is next, and its bytes are there to be tokenized.
@@ -220,7 +219,7 @@ void Scanner::finish() const {
 void Scanner::release(std::size_t tokens, std::uint64_t offset) {
   tokenizer_.drop_front(tokens);
   Token* const tape = tokenizer_.first();
-  // Whole cache lines are dropped, and only when that frees as much as it moves.
+  // Whole cache lines are released, and only when that frees as much as it moves.
   std::size_t bytes = std::min<std::uint64_t>(offset - window_offset(), tokenizer_.at);
   if (tokenizer_.count > 0) bytes = std::min<std::size_t>(bytes, tape->begin);
   bytes &= ~std::size_t{63};
@@ -228,7 +227,10 @@ void Scanner::release(std::size_t tokens, std::uint64_t offset) {
   window_.drop_front(bytes);
   const auto shift = static_cast<std::uint32_t>(bytes);
   tokenizer_.at -= shift;
-  for (Token& token : std::span(tape, tokenizer_.count)) token.begin -= shift, token.end -= shift;
+  for (Token& token : std::span(tape, tokenizer_.count)) {
+    token.begin -= shift;
+    token.end -= shift;
+  }
 }
 
 std::uint64_t Scanner::tokens_closing(std::uint32_t depth, std::size_t first) const {

@@ -6,10 +6,10 @@
 #include <string>
 
 #include "input/unpack.hpp"
-#include "scan/normaliser.hpp"
 #include "scan/text_window.hpp"
 #include "scan/tokenizer.hpp"
 #include "statsreduce/options.hpp"
+#include "xml/normaliser.hpp"
 
 namespace statsreduce {
 
@@ -23,7 +23,9 @@ struct ScanSettings {
 /// Offsets count the bytes of UTF-8 that reach the tokenizer. Faults are `Error`s with file, line and cause.
 class Scanner {
  public:
-  Scanner(Automaton& automaton, ValueObserver& observer, const ScanSettings& settings);
+  Scanner(Automaton& automaton, const ScanSettings& settings);
+
+  void set_observer(ValueObserver& observer) { tokenizer_.set_observer(observer); }
 
   /// Starts at the first byte of a member.
   void open(Member& member, std::string name);
@@ -31,12 +33,12 @@ class Scanner {
   /// Starts in the middle of a plain file, in the content that `state` stands for.
   void open_at(Member& member, std::string name, std::uint64_t offset, State& state);
 
-  void set_leaf_finder(LeafFinder finder) { tokenizer_.find_leaf = std::move(finder); }
+  void set_include_finder(IncludeFinder finder) { tokenizer_.find_included = std::move(finder); }
 
-  enum class Progress { more, at_stop, ended };
+  enum class Reached { batch_end, stop, input_end };
 
   /// Adds the next batch's tokens. No token passes `stop`: one that would is left for a call with a later stop.
-  Progress advance(std::uint64_t stop = UINT64_MAX);
+  Reached advance(std::uint64_t stop = UINT64_MAX);
 
   /// Lets go of the first `tokens` and of the bytes before `offset`.
   void release(std::size_t tokens, std::uint64_t offset);
@@ -45,7 +47,7 @@ class Scanner {
   std::string_view peek(std::uint64_t offset, std::size_t bytes);
 
   [[nodiscard]] std::span<const Token> tape() const { return tokenizer_.tokens(); }
-  /// One bit for each of the 64 tokens from `first` on whose step closes an element of `depth`, or may force a
+  /// One bit for each of the 64 tokens from `first` on whose transition closes an element of `depth`, or may force a
   /// container.
   [[nodiscard]] std::uint64_t tokens_closing(std::uint32_t depth, std::size_t first) const;
   /// What the tokens' offsets refer to, and where it starts in the stream.
@@ -73,7 +75,7 @@ class Scanner {
 
  private:
   void reset(Member& member, std::string name, std::uint64_t offset, State& state, const std::string& encoding);
-  Progress scan_batch(std::uint64_t stop);
+  Reached scan_batch(std::uint64_t stop);
   bool read_prolog();
   void read_declaration(const Markup& markup);
   void start_document();
@@ -93,9 +95,9 @@ class Scanner {
   Member* member_ = nullptr;
   std::string name_;
   std::string encoding_;
-  std::unique_ptr<Source> strict_, converter_;
+  std::unique_ptr<ByteSource> strict_, converter_;
   std::unique_ptr<Normaliser> normaliser_;
-  Source* source_ = nullptr;
+  ByteSource* source_ = nullptr;
   std::uint64_t start_offset_ = 0;
   std::uint64_t documents_ = 0;
   std::shared_ptr<const Dtd> dtd_, next_dtd_;

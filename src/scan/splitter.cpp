@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/invariant.hpp"
+
 namespace statsreduce {
 namespace {
 
@@ -10,6 +12,10 @@ namespace {
 constexpr std::uint64_t kLongestIndentation = 256;
 
 }  // namespace
+
+void UnitSink::on_small_records(std::span<const SmallRecord> records, const Splitter& splitter) {
+  for (const SmallRecord& record : records) on_unit(splitter.unit_of(record));
+}
 
 void Splitter::start(std::uint64_t offset, std::vector<Container> containers, std::string_view previous,
                      std::string_view head) {
@@ -22,61 +28,68 @@ void Splitter::start(std::uint64_t offset, std::vector<Container> containers, st
   repeating_.reset();
 }
 
-void Splitter::split() {
+void Splitter::split(UnitSink& sink) {
+  sink_ = &sink;
   tape_ = scanner_.tape();
-  if (!tape_.empty()) last_name_ = tape_.back().step->ops.back().path->name;
+  if (!tape_.empty()) last_name_ = tape_.back().transition->ops.back().path->name;
   while (cursor_.token < tape_.size()) {
     const Op& op = op_at(cursor_);
     if (op.kind == Op::open) {
-      if (!split_rows() && !split_element(op)) return;
+      if (!split_small_records() && !split_element(op)) return;
       continue;
     }
     const std::uint64_t markup = markup_offset(cursor_);
     emit_text(markup + op.begin);
     if (op.kind == Op::close) {
-      sink_.on_container_end();
+      sink.on_container_end();
       containers_.pop_back();
     } else {
-      sink_.on_leaf(tape_[cursor_.token].step->leaf_input, markup);
+      invariant(op.kind == Op::include && !containers_.empty(), "between units stand only end tags and includes");
+      const std::uint64_t input = tape_[cursor_.token].transition->included_input;
+      include_tags_.push_back({input, markup, containers_});
+      sink.on_inclusion(input, markup);
     }
     handed_over_ = markup + op.end;
     cursor_ = after(cursor_);
   }
 }
 
-inline std::uint64_t Splitter::rate_between(std::size_t first, std::size_t last) const {
-  if (last - first >= TapeSum::kMostTokens) return kCertain;
-  return tape_[first].step->sum.rate() + (tape_[last].sum - tape_[first].sum).rate();
+inline std::uint64_t Splitter::score_between(std::size_t first, std::size_t last) const {
+  if (last - first >= TapeSum::kMostTokens) return kFullScore;
+  return tape_[first].transition->sum.score() + (tape_[last].sum - tape_[first].sum).score();
 }
 
-/// Goes from seam to seam, with no look at the tokens between. Returns whether the cursor was at the start of a row.
-bool Splitter::split_rows() {
+/// Goes from boundary to boundary, with no look at the tokens between. Returns whether the cursor was at the start of a
+/// record.
+bool Splitter::split_small_records() {
   std::size_t first = cursor_.token;
-  const Seam* before = &tape_[first].step->seam;
+  const SiblingBoundary* before = &tape_[first].transition->boundary;
   const std::uint32_t depth = before->depth;
   if (depth < 2 || cursor_.op != before->close_op + 1U || searching_) return false;
   if (containers_.back().children < containers_.back().leading) return false;
   const std::size_t small = rule_.small;
   bool more = true;
   for (std::size_t from = first + 1; more && from < tape_.size(); from += 64) {
-    TapeRow* row = rows_.data();
+    SmallRecord* record = small_records_.data();
     for (std::uint64_t closing = scanner_.tokens_closing(depth, from); closing != 0; closing &= closing - 1) {
       const std::size_t last = from + static_cast<std::size_t>(std::countr_zero(closing));
-      const Seam& seam = tape_[last].step->seam;
-      const std::uint32_t bytes = tape_[last].end + seam.end - (tape_[first].end + before->end);
-      if (!(more = seam.depth == depth && bytes <= small)) break;
+      const SiblingBoundary& boundary = tape_[last].transition->boundary;
+      const std::uint32_t bytes = tape_[last].end + boundary.end - (tape_[first].end + before->end);
+      more = boundary.depth == depth && bytes <= small;
+      if (!more) break;
       const std::uint32_t elements = (tape_[last].sum - tape_[first].sum).elements();
-      *row++ = {static_cast<std::uint32_t>(first),
-                static_cast<std::uint32_t>(last),
-                tape_[first].end + before->next_begin,
-                bytes,
-                elements + before->next_elements - seam.next_elements,
-                rate_between(first, last)};
+      *record++ = {static_cast<std::uint32_t>(first),
+                   static_cast<std::uint32_t>(last),
+                   tape_[first].end + before->next_begin,
+                   bytes,
+                   elements + before->next_elements - boundary.next_elements,
+                   score_between(first, last)};
       ++before->next->records;
       before->next->left_out = true;
-      first = last, before = &seam;
+      first = last;
+      before = &boundary;
     }
-    if (row != rows_.data()) sink_.on_rows({rows_.data(), row});
+    if (record != small_records_.data()) emit(std::span<const SmallRecord>(small_records_.data(), record));
   }
   if (first == cursor_.token) return false;
   cursor_ = {first, before->close_op + 1U};
@@ -84,18 +97,18 @@ bool Splitter::split_rows() {
   return true;
 }
 
-Unit Splitter::unit_of(const TapeRow& row) const {
-  const Token& first = tape_[row.first_token];
-  const Seam& seam = first.step->seam;
+Unit Splitter::unit_of(const SmallRecord& record) const {
+  const Token& first = tape_[record.first_token];
+  const SiblingBoundary& boundary = first.transition->boundary;
   return {UnitKind::record,
-          scanner_.window_offset() + row.begin,
-          {scanner_.window().data() + first.end + seam.end, row.bytes},
-          seam.next,
-          row.elements,
+          scanner_.window_offset() + record.begin,
+          {scanner_.window().data() + first.end + boundary.end, record.bytes},
+          boundary.next,
+          record.elements,
           0,
-          {row.first_token, seam.close_op + 1U},
-          {row.last_token, tape_[row.last_token].step->seam.close_op},
-          row.rate};
+          {record.first_token, boundary.close_op + 1U},
+          {record.last_token, tape_[record.last_token].transition->boundary.close_op},
+          record.score};
 }
 
 bool Splitter::split_element(const Op& open) {
@@ -112,7 +125,10 @@ bool Splitter::split_element(const Op& open) {
     return true;
   }
   searching_ = found == Found::nothing_yet;
-  if (searching_) return search_ = search, false;
+  if (searching_) {
+    search_ = search;
+    return false;
+  }
 
   std::uint32_t leading_rank = 0;
   if (!containers_.empty()) {
@@ -124,8 +140,8 @@ bool Splitter::split_element(const Op& open) {
     }
   }
   ++path.records;
-  sink_.on_unit({UnitKind::record, offset, bytes(take_indentation(offset), end), &path, search.elements, leading_rank,
-                 first, search.at, rate_between(first.token, search.at.token)});
+  emit({UnitKind::record, offset, bytes(take_indentation(offset), end), &path, search.elements, leading_rank, first,
+        search.at, score_between(first.token, search.at.token)});
   handed_over_ = end;
   cursor_ = after(search.at);
   return true;
@@ -144,14 +160,14 @@ bool Splitter::split_element(const Op& open) {
       elements += (tape[next - 1].sum - tape[at.token - 1].sum).elements();
       if ((at.token = next) == tape.size()) return Found::nothing_yet;
     }
-    for (const std::vector<Op>& ops = tape[at.token].step->ops; at.op < ops.size(); ++at.op) {
+    for (const std::vector<Op>& ops = tape[at.token].transition->ops; at.op < ops.size(); ++at.op) {
       const Op& op = ops[at.op];
       if (op.kind == Op::open) {
         ++elements;
         if (op.path->named_record && !path.named_record) return Found::forced_container;
       } else if (op.kind == Op::close && op.path == &path) {
         return Found::end;
-      } else if (op.kind == Op::leaf) {
+      } else if (op.kind == Op::include) {
         return Found::forced_container;
       }
     }
@@ -176,15 +192,15 @@ void Splitter::emit_container(Path& path, std::uint64_t offset) {
   path.left_out |= !containers_.empty();
   ++path.containers;
   containers_.push_back(std::move(container));
-  sink_.on_unit({UnitKind::container, offset, bytes(begin, end), &path, 1, 0, cursor_, last,
-                 rate_between(cursor_.token, last.token)});
+  emit({UnitKind::container, offset, bytes(begin, end), &path, 1, 0, cursor_, last,
+        score_between(cursor_.token, last.token)});
   handed_over_ = end;
   cursor_ = after(last);
 }
 
 inline std::uint64_t Splitter::take_indentation(std::uint64_t tag_offset) {
   if (containers_.empty()) return tag_offset;
-  // Text that is in the step's own markup is white space.
+  // Text that is in the transition's own markup is white space.
   const Token& token = tape_[cursor_.token];
   const bool blank = cursor_.op > 0 || trim(scanner_.window().substr(token.begin, token.end - token.begin)).empty();
   if (!blank || tag_offset - handed_over_ > kLongestIndentation) emit_text(tag_offset);
@@ -193,19 +209,35 @@ inline std::uint64_t Splitter::take_indentation(std::uint64_t tag_offset) {
 
 void Splitter::emit_text(std::uint64_t end) {
   if (end == handed_over_) return;
-  sink_.on_unit(
-      {UnitKind::text, handed_over_, bytes(handed_over_, end), containers_.back().path, 0, 0, cursor_, cursor_, 0});
+  emit({UnitKind::text, handed_over_, bytes(handed_over_, end), containers_.back().path, 0, 0, cursor_, cursor_, 0});
   handed_over_ = end;
 }
 
-std::size_t Splitter::release() {
+void Splitter::emit(const Unit& unit) {
+  largest_unit_ = std::max<std::uint64_t>(largest_unit_, unit.bytes.size());
+  most_elements_ = std::max<std::uint64_t>(most_elements_, unit.elements);
+  sink_->on_unit(unit);
+}
+
+void Splitter::emit(std::span<const SmallRecord> records) {
+  std::uint32_t bytes = 0;
+  std::uint32_t elements = 0;
+  for (const SmallRecord& record : records) {
+    bytes = std::max(bytes, record.bytes);
+    elements = std::max(elements, record.elements);
+  }
+  largest_unit_ = std::max<std::uint64_t>(largest_unit_, bytes);
+  most_elements_ = std::max<std::uint64_t>(most_elements_, elements);
+  sink_->on_small_records(records, *this);
+}
+
+void Splitter::release() {
   const std::size_t tokens = std::exchange(cursor_.token, 0);
   search_.at.token -= searching_ ? tokens : 0;
   scanner_.release(tokens, containers_.empty() ? scanner_.position() : handed_over_);
-  return tokens;
 }
 
-std::uint64_t Splitter::next_boundary() {
+std::uint64_t Splitter::next_element_end() {
   if (containers_.empty()) return UINT64_MAX;
   const std::string_view ahead = scanner_.peek(handed_over_, scanner_.position() - handed_over_ + rule_.small);
   const Markup tag = next_tag(ahead, 0);

@@ -1,34 +1,36 @@
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 namespace statsreduce {
 
-/// A bound on what something adds to its record's chance of being kept, in units of 2^-22.
-using Rate = std::uint32_t;
-constexpr Rate kCertain = 1 << 22;
+/// A number that a `ValueObserver` gives each value and each transition. The scanner only adds them up for each unit.
+using Score = std::uint32_t;
+/// A sum of scores that reaches this means no more than that it does.
+constexpr Score kFullScore = 1 << 22;
 
-/// Rounds up.
-constexpr Rate to_rate(double chance) {
-  return chance > 0 ? static_cast<Rate>(std::min(chance, 1.0) * kCertain) + 1 : 0;
-}
-
-/// Start tags and rates, counted in one word so that the hot loop adds once. Each token holds the running total, and
+/// Start tags and scores, counted in one word so that the hot loop adds once. Each token holds the running total, and
 /// so any stretch of the tape is summed by one subtraction.
 class TapeSum {
  public:
-  /// Over more tokens than this, the sum of the rates may have wrapped. That of the elements never does.
+  /// Over more tokens than this, the sum of the scores may have wrapped. That of the elements never does.
   static constexpr std::size_t kMostTokens = 1 << 14;
 
   constexpr TapeSum() = default;
-  constexpr TapeSum(std::uint32_t elements, Rate rate) : bits_(std::uint64_t{rate} << kElementBits | elements) {}
+  constexpr TapeSum(std::uint32_t elements, Score score) : bits_(std::uint64_t{score} << kElementBits | elements) {}
 
   [[nodiscard]] constexpr std::uint32_t elements() const { return bits_ & ((1U << kElementBits) - 1); }
-  [[nodiscard]] constexpr std::uint64_t rate() const { return bits_ >> kElementBits; }
+  [[nodiscard]] constexpr std::uint64_t score() const { return bits_ >> kElementBits; }
 
-  constexpr TapeSum& operator+=(TapeSum other) { return bits_ += other.bits_, *this; }
-  friend constexpr TapeSum operator-(TapeSum later, TapeSum earlier) { return later.bits_ -= earlier.bits_, later; }
+  constexpr TapeSum& operator+=(TapeSum other) {
+    bits_ += other.bits_;
+    return *this;
+  }
+  friend constexpr TapeSum operator-(TapeSum later, TapeSum earlier) {
+    later.bits_ -= earlier.bits_;
+    return later;
+  }
 
  private:
   static constexpr int kElementBits = 26;  // the largest record has fewer

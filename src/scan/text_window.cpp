@@ -5,10 +5,10 @@
 
 #include <cstring>
 
-#include "scan/decode.hpp"
 #include "scan/kernels.hpp"
-#include "scan/limits.hpp"
-#include "scan/markup.hpp"
+#include "xml/decode.hpp"
+#include "xml/limits.hpp"
+#include "xml/markup.hpp"
 
 namespace statsreduce {
 namespace {
@@ -35,7 +35,7 @@ void TextWindow::reset(std::uint64_t stream_offset, bool ascii_only) {
   suspects_.clear();
 }
 
-bool TextWindow::fill(Source& source, std::size_t bytes) {
+bool TextWindow::fill(ByteSource& source, std::size_t bytes) {
   if (auto* mapped = dynamic_cast<MappedFile*>(&source)) {
     const std::string_view lent = (lender_ = mapped)->lend(bytes);
     text_ = lent.data() - size_;
@@ -51,7 +51,7 @@ bool TextWindow::fill(Source& source, std::size_t bytes) {
     data_.reset(grown);
   }
   if (std::exchange(lender_, nullptr) != nullptr)
-    std::memcpy(data_.get(), text_, size_);  // a filter has stepped in front
+    std::memcpy(data_.get(), text_, size_);  // a filter has transitionped in front
   text_ = data_.get();
   const std::size_t got = source.read({data_.get() + size_, bytes});
   size_ += got;
@@ -90,7 +90,7 @@ void TextWindow::refuse_encoding(std::size_t from, std::size_t end) const {
   }
 }
 
-void TextWindow::judge(std::size_t end, std::span<const Span> opaque, Flaws& flaws) {
+void TextWindow::judge(std::size_t end, std::span<const Extent> opaque, Flaws& flaws) {
   auto suspect = suspects_.begin();
   for (; suspect != suspects_.end() && *suspect < end; ++suspect) {
     while (!opaque.empty() && opaque.front().second <= *suspect) opaque = opaque.subspan(1);

@@ -36,18 +36,18 @@ struct Flaws {
 /// characters and lines. Offsets are within the window, and faults are `SyntaxError`s.
 class TextWindow {
  public:
-  using Span = std::pair<std::uint32_t, std::uint32_t>;
+  using Extent = std::pair<std::uint32_t, std::uint32_t>;
 
   void reset(std::uint64_t stream_offset, bool ascii_only);
 
   /// Reads up to `bytes` more. Returns false at the end of the stream.
-  bool fill(Source& source, std::size_t bytes);
+  bool fill(ByteSource& source, std::size_t bytes);
 
   /// Checks up to `bytes` of what was read and not yet checked. Returns whether there was any.
   bool check_more(std::size_t bytes);
 
   /// Judges the references and control characters before `end`. In `opaque` spans an `&` means nothing.
-  void judge(std::size_t end, std::span<const Span> opaque, Flaws& flaws);
+  void judge(std::size_t end, std::span<const Extent> opaque, Flaws& flaws);
 
   void drop_front(std::size_t bytes);
 

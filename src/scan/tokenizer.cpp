@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "scan/decode.hpp"
-#include "scan/markup.hpp"
-#include "scan/step_parser.hpp"
+#include "scan/transition_parser.hpp"
+#include "xml/decode.hpp"
+#include "xml/markup.hpp"
 
 namespace statsreduce {
 namespace {
@@ -33,7 +33,7 @@ void Tokenizer::drop_front(std::size_t tokens) {
   std::copy_n(lowest.data() + tokens, count, lowest.data());
 }
 
-Step* Tokenizer::resolve(State& from, std::uint32_t end) {
+Transition* Tokenizer::resolve(State& from, std::uint32_t end) {
   const bool outside = is_outside(from);
 
   if (from.in_tag() && text[end] == '<') {
@@ -43,22 +43,22 @@ Step* Tokenizer::resolve(State& from, std::uint32_t end) {
   }
 
   const std::string_view rest = text.substr(end);
-  const bool include = find_leaf && !outside && !from.in_tag() && starts_include(rest);
+  const bool include = find_included && !outside && !from.in_tag() && starts_include(rest);
   if (include) {
     const Markup tag = next_markup(rest, 0);
     if (!tag) return nullptr;
-    if (const std::uint64_t input = find_leaf(href_of(tag.bytes)); input != 0) {
+    if (const std::uint64_t input = find_included(href_of(tag.bytes)); input != 0) {
       const std::size_t length = element_end(rest, tag);
-      return length == kNowhere ? nullptr : leaf_step(from, rest.substr(0, length), input);
+      return length == kNowhere ? nullptr : include_transition(from, rest.substr(0, length), input);
     }
   }
 
-  const std::string_view markup = rest.substr(0, measure_markup(from, rest, static_cast<bool>(find_leaf)));
+  const std::string_view markup = rest.substr(0, measure_markup(from, rest, static_cast<bool>(find_included)));
   if (markup.empty()) return nullptr;
   may_open_root = false;
-  if (Step* known = automaton_.find_step(from, markup)) return known;
+  if (Transition* known = automaton_.find_transition(from, markup)) return known;
   try {
-    return add(parse_step(automaton_, from, markup), markup, !outside && !include);
+    return add(parse_transition(automaton_, from, markup), markup, !outside && !include);
   } catch (const SyntaxError& error) {
     throw SyntaxError(end + error.offset(), error.what());
   }
@@ -79,21 +79,21 @@ bool Tokenizer::skip_opaque(std::uint32_t& end) {
   return false;
 }
 
-Step* Tokenizer::leaf_step(State& from, std::string_view element, std::uint64_t input) {
+Transition* Tokenizer::include_transition(State& from, std::string_view element, std::uint64_t input) {
   Path& path = automaton_.child(*from.element, next_markup(element, 0).name());
-  Step step;
-  step.from = &from;
-  step.next = &automaton_.content_state(*from.element, &path);
-  step.lowest = 0;
-  step.leaf_input = input;
-  step.ops.push_back({Op::leaf, static_cast<std::uint16_t>(path.depth), 0, static_cast<std::uint32_t>(element.size()),
-                      &path, from.last_child()});
-  return add(std::move(step), element, false);
+  Transition transition;
+  transition.from = &from;
+  transition.next = &automaton_.content_state(*from.element, &path);
+  transition.lowest = 0;
+  transition.included_input = input;
+  transition.ops.push_back({Op::include, static_cast<std::uint16_t>(path.depth), 0,
+                            static_cast<std::uint32_t>(element.size()), &path, from.last_child()});
+  return add(std::move(transition), element, false);
 }
 
-Step* Tokenizer::add(Step step, std::string_view markup, bool predictable) {
-  Step& added = automaton_.add_step(std::move(step), markup, predictable);
-  observer_.prepare(added);
+Transition* Tokenizer::add(Transition transition, std::string_view markup, bool predictable) {
+  Transition& added = automaton_.add_transition(std::move(transition), markup, predictable);
+  observer_->prepare(added);
   return &added;
 }
 

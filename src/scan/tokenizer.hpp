@@ -20,17 +20,23 @@ class ValueObserver {
   /// Runs the loop of walk-inl.hpp.
   virtual void walk(Tokenizer& tokenizer);
 
-  /// A step is about to be taken for the first time.
-  virtual void prepare(Step& /*step*/) {}
+  /// A transition is about to be taken for the first time.
+  virtual void prepare(Transition& /*transition*/) {}
 };
 
-/// Gives the input that an XInclude's `href` names, or 0 if the element is not a distinguished leaf.
-using LeafFinder = std::function<std::uint64_t(std::string_view href)>;
+/// Gives the input that an XInclude's `href` names, or 0 if the element names none.
+using IncludeFinder = std::function<std::uint64_t(std::string_view href)>;
 
-/// Turns bytes in memory into tokens. The hot loop is in walk-inl.hpp; this is what it calls when no step is predicted.
+/// Turns bytes in memory into tokens. The hot loop is in walk-inl.hpp; this is what it calls when no transition is
+/// predicted.
 class Tokenizer {
  public:
-  Tokenizer(Automaton& automaton, ValueObserver& observer) : automaton_(automaton), observer_(observer) {}
+  explicit Tokenizer(Automaton& automaton) : automaton_(automaton) {}
+  Tokenizer(const Tokenizer&) = delete;
+  Tokenizer& operator=(const Tokenizer&) = delete;
+
+  /// Before the first token.
+  void set_observer(ValueObserver& observer) { observer_ = &observer; }
 
   // The loop's variables.
   std::string_view text;  ///< Followed by `kScanPadding` readable bytes.
@@ -38,21 +44,21 @@ class Tokenizer {
   State* state = nullptr;
   /// Its size is the room. `count` are in use, after one that only starts the sums.
   std::vector<Token> tape{1};
-  std::vector<std::int16_t> lowest;  ///< Of each token's step, side by side for a wide search.
+  std::vector<std::int16_t> lowest;  ///< Of each token's transition, side by side for a wide search.
   std::size_t count = 0;
 
   /// With `documents`, the loop stops outside a root unless `may_open_root` is set; without, it reads fragments.
   bool documents = false;
   bool may_open_root = false;
-  LeafFinder find_leaf;
-  /// The text ends with its outermost element, so no step that matches can pass its end.
+  IncludeFinder find_included;
+  /// The text ends with its outermost element, so no transition that matches can pass its end.
   bool ends_with_element = false;
 
   /// Spans of comments, instructions and CDATA that were passed, in which `&` means nothing.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> opaque;
 
   /// Adds tokens until the text ends. Throws `SyntaxError`.
-  void run() { observer_.walk(*this); }
+  void run() { observer_->walk(*this); }
 
   /// For this many more.
   void make_room(std::size_t tokens);
@@ -61,11 +67,11 @@ class Tokenizer {
   [[nodiscard]] std::span<const Token> tokens() const { return {tape.data() + 1, count}; }
   [[nodiscard]] Token* first() { return tape.data() + 1; }
 
-  /// A step that leads to `state`, for the loop to start from.
-  Step& entry() {
+  /// A transition that leads to `state`, for the loop to start from.
+  Transition& entry() {
     entry_.next = state;
     entry_.next_delimiter = state->delimiter;
-    entry_.then = state->first != nullptr ? state->first : &Step::none;
+    entry_.then = state->first != nullptr ? state->first : &Transition::none;
     return entry_;
   }
 
@@ -75,16 +81,17 @@ class Tokenizer {
   /// Moves `end` past comments, instructions and CDATA, which belong to the value. False if more text is needed.
   bool skip_opaque(std::uint32_t& end);
 
-  /// The step for the markup at `end`, or null if more text is needed.
-  Step* resolve(State& from, std::uint32_t end);
+  /// The transition for the markup at `end`, or null if more text is needed.
+  Transition* resolve(State& from, std::uint32_t end);
 
  private:
-  Step* leaf_step(State& from, std::string_view element, std::uint64_t input);
-  Step* add(Step step, std::string_view markup, bool predictable);
+  Transition* include_transition(State& from, std::string_view element, std::uint64_t input);
+  Transition* add(Transition transition, std::string_view markup, bool predictable);
 
   Automaton& automaton_;
-  ValueObserver& observer_;
-  Step entry_;
+  ValueObserver no_observer_;
+  ValueObserver* observer_ = &no_observer_;
+  Transition entry_;
 };
 
 }  // namespace statsreduce

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "scan/automaton.hpp"
-#include "scan/markup.hpp"
+#include "xml/markup.hpp"
+#include "xml/names.hpp"
 
 namespace statsreduce {
 namespace {
@@ -21,9 +21,9 @@ bool may_be_container(std::string_view element, const UnitRule& rule) {
 }  // namespace
 
 bool UnitRule::is_wide(std::string_view name, std::size_t depth) const {
-  return name_matches(record, name) || std::ranges::any_of(wide_names, [&](const std::string& wanted) {
-           return wanted == (depth > 1 ? "*" : "/") || name_matches(wanted, name);
-         });
+  if (depth > 1 ? all_are_wide : roots_are_wide) return true;
+  const auto matches = [&](const std::string& wanted) { return name_matches(wanted, name); };
+  return matches(record) || std::ranges::any_of(wide_names, matches);
 }
 
 std::set<std::string, std::less<>> repeating_names(std::string_view head) {

@@ -13,7 +13,7 @@ namespace statsreduce::HWY_NAMESPACE {
 
 /// For each delimiter, a bitmap of the bytes in a stretch of text that end a value. The next value starts where this
 /// one ends, so the search is the chain that all else waits for; on a bitmap it takes half as long as on the bytes.
-/// A '<' ends an attribute too: it is an error, found when no step matches.
+/// A '<' ends an attribute too: it is an error, found when no transition matches.
 class ValueEnds {
  public:
   static constexpr std::size_t kStretch = 8192;
@@ -42,7 +42,7 @@ class ValueEnds {
     apostrophes_ = apostrophes;
   }
 
-  /// Searches may start up to a step's width past here.
+  /// Searches may start up to a transition's width past here.
   [[nodiscard]] std::size_t end() const { return end_; }
 
   [[nodiscard]] bool has_apostrophes() const { return apostrophes_; }

@@ -12,20 +12,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace statsreduce::HWY_NAMESPACE {
 
-HWY_INLINE bool matches(const Step& step, const std::uint8_t* text) {
+HWY_INLINE bool matches(const Transition& transition, const std::uint8_t* text) {
   const Wide d;
   std::uint64_t different = 0;
   HWY_UNROLL(4)
-  for (std::size_t i = 0; i < Step::kWidth; i += hn::Lanes(d)) {
-    different |= bits_of(d, hn::Ne(hn::LoadU(d, text + i), hn::Load(d, step.markup.data() + i))) << i;
+  for (std::size_t i = 0; i < Transition::kWidth; i += hn::Lanes(d)) {
+    different |= bits_of(d, hn::Ne(hn::LoadU(d, text + i), hn::Load(d, transition.markup.data() + i))) << i;
   }
-  return (different & step.mask) == 0;
+  return (different & transition.mask) == 0;
 }
 
-/// Moves along a list to the step that matches. False if there is none.
-HWY_INLINE bool find_match(Step*& step, const std::uint8_t* text) {
-  while (HWY_UNLIKELY(!matches(*step, text))) {
-    if ((step = step->sibling) == nullptr) return false;
+/// Moves along a list to the transition that matches. False if there is none.
+HWY_INLINE bool find_match(Transition*& transition, const std::uint8_t* text) {
+  while (HWY_UNLIKELY(!matches(*transition, text))) {
+    if ((transition = transition->sibling) == nullptr) return false;
   }
   return true;
 }
@@ -34,17 +34,17 @@ HWY_INLINE bool find_match(Step*& step, const std::uint8_t* text) {
 struct Cursor {
   const std::uint8_t* bytes;
   std::size_t at;
-  Step* step;  ///< The last that was taken.
+  Transition* transition;  ///< The last that was taken.
   Token* next;
   std::int16_t* lowest;
   TapeSum sum;
 
   /// Adds a token for the value up to `end`, and gives that value. `complete` must follow.
-  HWY_INLINE std::string_view take(Step& taken, std::size_t end) {
+  HWY_INLINE std::string_view take(Transition& taken, std::size_t end) {
     const std::string_view value(reinterpret_cast<const char*>(bytes) + at, end - at);
     ++taken.hits;
     *lowest++ = taken.lowest;
-    next->step = step = &taken;
+    next->transition = transition = &taken;
     next->begin = static_cast<std::uint32_t>(at);
     next->end = static_cast<std::uint32_t>(end);
     at = end + taken.length;
@@ -56,12 +56,12 @@ struct Cursor {
     return {reinterpret_cast<const char*>(bytes) + next->begin, next->end - next->begin};
   }
 
-  /// `rate` is that of the token's value.
-  HWY_INLINE void complete(Rate rate) { (next++)->sum = (sum += step->sum) += {0, rate}; }
+  /// `score` is that of the token's value.
+  HWY_INLINE void complete(Score score) { (next++)->sum = (sum += transition->sum) += {0, score}; }
 };
 
 /// For each value: a look at a bitmap to find its end, and one compare to confirm the markup after it. Both `quick` and
-/// `slow` give the rate of the value that a cursor has just taken. The first is inlined in the hot loop.
+/// `slow` give the score of the value that a cursor has just taken. The first is inlined in the hot loop.
 class Walk {
  public:
   explicit Walk(Tokenizer& tokenizer)
@@ -79,31 +79,31 @@ class Walk {
       if (cursor.at > ends_.end() || ends_.has_apostrophes() != tokenizer_.has_apostrophes()) start_stretch(cursor);
     }
     tokenizer_.at = static_cast<std::uint32_t>(cursor.at);
-    tokenizer_.state = cursor.step->next;
+    tokenizer_.state = cursor.transition->next;
     tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.first());
   }
 
  private:
-  /// The hot loop. It takes tokens while they are in the stretch and their steps are listed.
+  /// The hot loop. It takes tokens while they are in the stretch and their transitions are listed.
   template <class Quick>
   HWY_NOINLINE void take_predicted(Cursor& stored, Quick quick) const {
     for (Cursor cursor = stored;;) {
       std::size_t end = cursor.at;
-      Step* step = cursor.step->then;
-      if (HWY_UNLIKELY(!ends_.find(cursor.bytes, end, cursor.step->next_delimiter) ||
-                       !find_match(step, cursor.bytes + end))) {
+      Transition* transition = cursor.transition->then;
+      if (HWY_UNLIKELY(!ends_.find(cursor.bytes, end, cursor.transition->next_delimiter) ||
+                       !find_match(transition, cursor.bytes + end))) {
         stored = cursor;
         return;
       }
       fetch_ahead(cursor.bytes + end);
-      const std::string_view value = cursor.take(*step, end);
+      const std::string_view value = cursor.take(*transition, end);
       cursor.complete(quick(cursor, value));
     }
   }
 
   void start_stretch(Cursor& cursor) {
-    // With a margin, the hot loop need not test that its step fits the text.
-    const std::size_t margin = tokenizer_.ends_with_element ? 0 : std::min(Step::kWidth, tokenizer_.text.size());
+    // With a margin, the hot loop need not test that its transition fits the text.
+    const std::size_t margin = tokenizer_.ends_with_element ? 0 : std::min(Transition::kWidth, tokenizer_.text.size());
     ends_.map_from(bytes_, tokenizer_.text.size() - margin, cursor.at, tokenizer_.has_apostrophes());
     tokenizer_.count = static_cast<std::size_t>(cursor.next - tokenizer_.first());
     tokenizer_.make_room(ValueEnds::kStretch / 2);
@@ -125,20 +125,21 @@ class Walk {
     return size;
   }
 
-  /// Takes a token that leaves the stretch, holds CDATA or a comment, or has a step that is not listed.
+  /// Takes a token that leaves the stretch, holds CDATA or a comment, or has a transition that is not listed.
   bool take_unpredicted(Cursor& cursor) {
     const std::size_t size = tokenizer_.text.size();
-    State& from = *cursor.step->next;
+    State& from = *cursor.transition->next;
     if (cursor.at >= size) return false;
     auto end = static_cast<std::uint32_t>(find_end(cursor.at, from.delimiter));
     if (end >= size || (tokenizer_.is_outside(from) && !tokenizer_.may_open_root)) return false;
-    Step* step = from.first != nullptr ? from.first : &Step::none;
+    Transition* transition = from.first != nullptr ? from.first : &Transition::none;
     const std::uint32_t first_end = end;
     if (!from.in_tag() && !tokenizer_.skip_opaque(end)) return false;
-    const bool tried = std::exchange(cursor.step->then, step) == step && end == first_end && end < ends_.end();
-    const bool listed = !tried && find_match(step, bytes_ + end) && end + step->length <= size;
-    if (!listed && (step = tokenizer_.resolve(from, end)) == nullptr) return false;
-    cursor.take(*step, end);
+    const bool tried =
+        std::exchange(cursor.transition->then, transition) == transition && end == first_end && end < ends_.end();
+    const bool listed = !tried && find_match(transition, bytes_ + end) && end + transition->length <= size;
+    if (!listed && (transition = tokenizer_.resolve(from, end)) == nullptr) return false;
+    cursor.take(*transition, end);
     return true;
   }
 

@@ -24,8 +24,11 @@ std::vector<RowProduct> row_products(const Grid& grid, const Cells& left, const 
   std::vector<RowProduct> rows(grid.depth);
   std::size_t cell = 0;
   for (RowProduct& row : rows) {
-    for (const std::size_t end = cell + grid.width; cell < end; ++cell)
-      row.dot += left[cell] * right[cell], row.left += left[cell], row.right += right[cell];
+    for (const std::size_t end = cell + grid.width; cell < end; ++cell) {
+      row.dot += left[cell] * right[cell];
+      row.left += left[cell];
+      row.right += right[cell];
+    }
   }
   return rows;
 }

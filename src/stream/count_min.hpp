@@ -21,8 +21,8 @@ struct Grid {
   /// The key is hashed once. Each row takes the high bits of another multiple of that hash, and needs no division.
   template <class Visit>
   void for_each_cell(std::uint64_t key_hash, Visit visit) const {
-    for (std::size_t row = 0, start = 0; row < depth; ++row, start += width) {
-      visit(start + static_cast<std::size_t>(((key_hash >> 32) * width) >> 32));
+    for (std::size_t row = 0; row < depth; ++row) {
+      visit(row * width + static_cast<std::size_t>(((key_hash >> 32) * width) >> 32));
       key_hash = (key_hash ^ (key_hash >> 29)) * 0x9e3779b97f4a7c15;
     }
   }

@@ -14,7 +14,10 @@ void Histogram::add(Time time, std::uint32_t most) {
   const auto wrapped = [room](std::uint32_t place) { return place >= room ? place - room : place; };
   if (rings_.empty()) first_ = time;
   for (std::size_t size = 0;; ++size) {
-    if (size == rings_.size()) rings_.emplace_back(), stamps_.resize(stamps_.size() + room);
+    if (size == rings_.size()) {
+      rings_.emplace_back();
+      stamps_.resize(stamps_.size() + room);
+    }
     auto& [oldest, count] = rings_[size];
     Time* const ring = &stamps_[size * room];
     ring[wrapped(oldest + count)] = time;
@@ -47,7 +50,10 @@ double Histogram::count_since(Time since, std::uint32_t most) const {
 void Histogram::replay(Time since, std::uint32_t most, std::vector<std::pair<Time, std::uint64_t>>& arrivals) const {
   Time start = first_;
   for_each_bucket(most, [&](Time stamp, std::uint64_t size) {
-    if (stamp >= since) arrivals.emplace_back(start, size / 2), arrivals.emplace_back(stamp, size - size / 2);
+    if (stamp >= since) {
+      arrivals.emplace_back(start, size / 2);
+      arrivals.emplace_back(stamp, size - size / 2);
+    }
     start = stamp;
   });
 }

@@ -1,15 +1,26 @@
 #include "stream/time_finder.hpp"
 
-#include "scan/decode.hpp"
+#include "base/value.hpp"
+#include "xml/decode.hpp"
+#include "xpath/vocabulary.hpp"
 
 namespace statsreduce {
 namespace {
 
-/// The bits of `Path::role`.
-enum Role : std::uint8_t { base = 1, time = 2, key = 4, number = 8 };
+/// What a path is to the query.
+struct Roles {
+  bool base, time, key, number;
+};
+
+Roles& roles_of(Path& path) { return path.attachment.as<Roles>(); }
 
 bool is_literal(const Expression& part) {
   return part.operation == Operation::number_literal || part.operation == Operation::text_literal;
+}
+
+bool is_number_or_absent(std::string_view raw) {
+  const ValueKind kind = parse_value(trim(raw)).kind;
+  return kind == ValueKind::number || kind == ValueKind::blank || kind == ValueKind::missing;
 }
 
 /// Whether child, descendant and attribute steps lead to `path` from a node for which `is_start` holds.
@@ -32,7 +43,7 @@ std::optional<TimeFinder::Field> TimeFinder::Field::of(const Expression& path) {
   const std::size_t keyed_step = path.steps.size() - (path.steps.back().axis == Axis::attribute ? 2 : 1);
   for (std::size_t i = 0; i < path.steps.size(); ++i) {
     const PathStep& step = path.steps[i];
-    if (step.test > PathStep::any_name || step.uri || step.axis == Axis::self || step.axis == Axis::descendant_or_self)
+    if (!step.tests_name() || step.uri || step.axis == Axis::self || step.axis == Axis::descendant_or_self)
       return std::nullopt;
     if (step.predicates.empty()) continue;
     const auto equality =
@@ -65,26 +76,25 @@ bool TimeFinder::watch(const Expression& part) {
       if (part.compared == Compared::truths || !needs_conversion(wanted_of(part, side))) return true;
       if (part.compared != Compared::numbers && part.compared != Compared::numbers_or_times) return false;
       if (side.type == Type::numbers || side.type == Type::truth) return true;
-      if (side.operation == Operation::text_literal) return read_value(trim(side.text)).kind == ValueKind::number;
+      if (side.operation == Operation::text_literal) return parse_value(trim(side.text)).kind == ValueKind::number;
       if (side.operation != Operation::path || side.steps.empty() || side.steps.back().test != PathStep::named)
         return false;
       numbers_.push_back(&side.steps.back());
       return true;
     });
   }
-  if (operation == Operation::negate) return part.arguments[0].operation == Operation::number_literal;
   if (part.type == Type::numbers)  // the others convert text, or need a single value
-    return is_literal(part) || (operation >= Operation::last && operation <= Operation::count);
+    return is_literal(part) || operation == Operation::last || operation == Operation::position ||
+           operation == Operation::count;
   // A function may take several values from its first argument, and no other.
-  return operation < Operation::last || std::ranges::all_of(part.arguments, [&](const Expression& argument) {
-           return &argument == part.arguments.data() ||
-                  (operation == Operation::substring ? argument.operation == Operation::number_literal
-                                                     : is_literal(argument));
-         });
+  return !is_function(operation) || std::ranges::all_of(part.arguments, [&](const Expression& argument) {
+    return &argument == part.arguments.data() ||
+           (operation == Operation::substring ? argument.operation == Operation::number_literal : is_literal(argument));
+  });
 }
 
-bool TimeFinder::prepare(Step& step) const {
-  // A piece starts below containers that no step opens, so ancestors are judged by name and not by their role.
+void TimeFinder::prepare(Transition& transition) {
+  // A piece starts below containers that no transition opens, so ancestors are judged by name and not by their role.
   const auto is_base = [&](const Path& one) {
     return leads_to(plan_->unfiltered.steps, one, [](const Path& start) { return start.depth == 0; });
   };
@@ -93,22 +103,23 @@ bool TimeFinder::prepare(Step& step) const {
            std::ranges::any_of(numbers_, [&](const PathStep* last) { return last->matches(one.name); });
   };
   const auto is_key = [&](const Path& one) { return key_ && leads_to(key_->steps, one, is_base); };
-  for (const Op& op : step.ops) {
+  for (const Op& op : transition.ops) {
     Path& path = *op.path;
-    path.role = is_base(path) ? base : leads_to(time_.steps, path, is_base) ? time : Role{};
-    if (is_key(path)) path.role |= key;
-    if (is_number(path)) path.role |= number;
+    Roles& roles = roles_of(path);
+    roles.base = is_base(path);
+    roles.time = !roles.base && leads_to(time_.steps, path, is_base);
+    roles.key = is_key(path);
+    roles.number = is_number(path);
     // The value of an element with children is not one token.
     if (path.parent != nullptr && !path.is_attribute() && (is_number(*path.parent) || is_key(*path.parent)))
-      return false;
-    for (const Path* above = path.parent; (path.role & base) != 0 && above != nullptr; above = above->parent) {
-      if (above->named_record) return false;
+      usable_ = false;
+    for (const Path* above = path.parent; roles.base && above != nullptr; above = above->parent) {
+      if (above->named_record) usable_ = false;
     }
   }
-  return true;
 }
 
-bool TimeFinder::is_base(const Unit& unit) { return (unit.path->role & base) != 0; }
+bool TimeFinder::is_base(const Unit& unit) { return roles_of(*unit.path).base; }
 
 std::optional<Time> TimeFinder::time_of(const Scanner& scanner, const Unit& unit) {
   const std::span<const Token> tape = scanner.tape();
@@ -118,22 +129,21 @@ std::optional<Time> TimeFinder::time_of(const Scanner& scanner, const Unit& unit
   const Token* found = nullptr;
   const Token* found_key = nullptr;
   for (std::size_t i = unit.first.token + 1; i <= unit.last.token; ++i) {
-    const Step& step = *tape[i].step;
-    if (step.field == nullptr || step.field->role <= base) continue;
+    const Transition& transition = *tape[i].transition;
+    if (transition.field == nullptr) continue;
     // Returns whether the field still has at most one value, for certain.
     const auto take = [&](const Field& field, const Token*& value) {
       if (!field.key_attribute.empty()) {
-        if (step.key == nullptr || step.key->name != field.key_attribute) return false;
+        if (transition.key == nullptr || transition.key->name != field.key_attribute) return false;
         const std::string_view written = text_of(tape[i - 1]);
         if (written != field.key && trim(decode(written, Quoting::attribute, scratch_)) != field.key) return true;
       }
       return std::exchange(value, &tape[i]) == nullptr;
     };
-    const std::uint8_t role = step.field->role;
-    if (((role & time) != 0 && !take(time_, found)) || ((role & key) != 0 && key_ && !take(*key_, found_key)) ||
-        ((role & number) != 0 && read_value(trim(text_of(tape[i]))).kind > ValueKind::number)) {
-      return std::nullopt;
-    }
+    const Roles roles = roles_of(*transition.field);
+    if (roles.time && !take(time_, found)) return std::nullopt;
+    if (roles.key && key_ && !take(*key_, found_key)) return std::nullopt;
+    if (roles.number && !is_number_or_absent(text_of(tape[i]))) return std::nullopt;
   }
   return found != nullptr ? to_time(text_of(*found)) : std::nullopt;
 }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "scan/splitter.hpp"
+#include "outline/unit_reader.hpp"
 #include "stream/window_reader.hpp"
 
 namespace statsreduce {
@@ -12,13 +12,15 @@ namespace statsreduce {
 /// Reads a record's time from the scanner's tape, without a tree. It serves when the records are the base nodes and
 /// the time is a plain path below them, such as `@time`, `header/time` or `date[@key='time']/@value`. It also sees on
 /// the tape whether the filter or the key could refuse the record, since that must not depend on the sample.
-class TimeFinder {
+class TimeFinder final : public FieldObserver {
  public:
   /// With `one_key`, a record with several keys is refused.
   static std::optional<TimeFinder> of(const StreamPlan& plan, std::string_view record, bool one_key);
 
-  /// Marks the paths of a new step. Returns false if the tape cannot show all that matters, which ends its use.
-  [[nodiscard]] bool prepare(Step& step) const;
+  /// Marks the paths of a new transition with their roles.
+  void prepare(Transition& transition) override;
+  /// False once a transition has shown that the tape cannot tell all that matters.
+  [[nodiscard]] bool is_usable() const { return usable_; }
 
   static bool is_base(const Unit& unit);
 
@@ -45,6 +47,7 @@ class TimeFinder {
   std::optional<Field> key_;              ///< If it must not repeat.
   std::vector<const PathStep*> numbers_;  ///< The last steps of the paths that are compared as numbers.
   std::string scratch_;
+  bool usable_ = true;
 };
 
 }  // namespace statsreduce

@@ -6,8 +6,8 @@
 #include "base/text.hpp"
 #include "base/time.hpp"
 #include "base/value.hpp"
-#include "query/rivals.hpp"
-#include "query/tail_bounds.hpp"
+#include "statistics/rivals.hpp"
+#include "statistics/tail_bounds.hpp"
 
 namespace statsreduce {
 namespace {
@@ -33,7 +33,8 @@ Value with_parts(double estimate, Range sketch_only, Range bounds, bool is_certa
 WindowAnswers::WindowAnswers(const WindowPlan& plan) : plan_(plan) {
   const WindowQuery& query = plan.query;
   if (!plan.is_quadratic()) empty_.dimensions = {query.sides[0].key};
-  empty_.aggregates = {query.self_join ? "self_join" : query.is_join() ? "join" : "count"};
+  empty_.aggregates = {query.is_join() ? "join" : "count"};
+  if (query.self_join) empty_.aggregates = {"self_join"};
   empty_.confidence = query.confidence;
   empty_.windows = true;
   empty_.parameters = {{"ratio", plan.ratios[0]}, {"width", plan.grid.width}, {"depth", plan.grid.depth}};

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "query/interval.hpp"
+#include "statistics/interval.hpp"
 #include "stream/window_sketch.hpp"
 
 namespace statsreduce {

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "base/time.hpp"
 #include "base/value.hpp"
-#include "query/tail_bounds.hpp"
+#include "statistics/tail_bounds.hpp"
 
 namespace statsreduce {
 namespace {
@@ -52,11 +52,11 @@ double parse_duration(std::string_view option, const std::string& text) {
 
 std::optional<Time> to_time(std::string_view text, bool calculated) {
   text = trim(text);
-  const Reading reading = read_value(text);
-  const bool is_basic_date = !calculated && text.size() == 8 && reading.number >= 19e6 && reading.number < 21e6;
+  const ParsedValue parsed = parse_value(text);
+  const bool is_basic_date = !calculated && text.size() == 8 && parsed.number >= 19e6 && parsed.number < 21e6;
   std::optional<double> seconds;
-  if (reading.kind == ValueKind::number && !is_basic_date) {
-    seconds = reading.number;
+  if (parsed.kind == ValueKind::number && !is_basic_date) {
+    seconds = parsed.number;
   } else if (const std::optional<WrittenTime> time = read_time(text)) {
     seconds = time->instant.as_seconds();
   }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "statsreduce/windows.hpp"
 #include "stream/histograms.hpp"
-#include "stream/window_query.hpp"
 
 namespace statsreduce {
 

@@ -2,88 +2,94 @@
 
 #include "base/fail.hpp"
 #include "base/time.hpp"
-#include "base/wire.hpp"
-#include "query/groups.hpp"
-#include "query/streamed_units.hpp"
+#include "outline/xml_pass.hpp"
+#include "query/groups/groups.hpp"
+#include "sketch/model/record_sample.hpp"
 #include "stream/time_finder.hpp"
+#include "tree/evaluator.hpp"
+#include "tree/streamed_units.hpp"
 
 namespace statsreduce {
 namespace {
 
-class WindowReader final : public StreamedUnits {
+class WindowReader final : public UnitConsumer {
  public:
-  WindowReader(const SiteReading& reading, const SketchData& leaves, const WindowPlan& plan,
-               std::span<const StreamPlan> sides, LiveWindows* live)
-      : StreamedUnits(reading, leaves,
-                      Tree::texts_for(std::ranges::any_of(sides, &QueryPlan::reads_text_nodes, &StreamPlan::query))),
+  WindowReader(UnitReader& reader, const WindowPlan& plan, std::span<const StreamPlan> sides, const Outline& parents,
+               LiveWindows* live)
+      : reader_(reader),
+        units_(reader, parents,
+               Tree::texts_for(std::ranges::any_of(sides, &QueryPlan::reads_text_nodes, &StreamPlan::query))),
         plan_(plan),
         sides_(sides),
         live_(live),
-        findings_(std::make_unique<WindowFindings>(plan)),
-        streams_(live != nullptr ? live->streams : findings_->streams),
-        evaluator_(tree(), sides[0].query.number_rule()) {
-    if (sides.size() == 1 && leaves.leaves.empty())
-      finder_ = TimeFinder::of(sides[0], reading.rule.record, plan.is_quadratic());
+        findings_{{WindowSketch(plan), WindowSketch(plan)}},
+        streams_(live != nullptr ? live->streams : findings_.streams),
+        evaluator_(units_.tree(), sides[0].query.number_rule()) {
+    if (sides.size() == 1 && parents.inclusions.empty())
+      finder_ = TimeFinder::of(sides[0], reader.settings().rule.record, plan.is_quadratic());
+    if (finder_) reader.observe_fields(*finder_);
   }
+
+  WindowResult finish(Outline&& outline) { return {std::move(outline), std::move(findings_)}; }
 
  private:
-  void prepare(Step& step) override {
-    if (finder_ && !finder_->prepare(step)) finder_.reset();
-  }
+  void on_shard_begin(std::uint64_t /*offset*/) override { run_latest_ = {kNever, kNever}; }
 
-  void on_start(std::uint64_t /*offset*/) override { run_latest_ = {kNever, kNever}; }
-
-  void on_finish() override {
+  void on_shard_end() override {
     for (const StreamPlan& side : sides_) streams_[side.side].end_run();
   }
 
-  std::unique_ptr<Findings> take_findings() override { return std::move(findings_); }
-
   /// Each side has its own keys, or the two samples of a join would not be independent.
   [[nodiscard]] double draw(const StreamPlan& side, const Unit& unit, NodeId index) const {
-    return to_unit_interval(
-               combine(unit_bits(plan_.seed + side.side, shard_, unit.offset), 2 * std::uint64_t{index} + side.side)) /
+    return to_unit_interval(combine(unit_bits(plan_.seed + side.side, reader_.shard_id(), unit.offset),
+                                    2 * std::uint64_t{index} + side.side)) /
            plan_.ratios[side.side];
   }
 
-  void consume(const Unit& unit) override {
+  void on_unit(const Unit& unit) override {
     if (unit.kind == UnitKind::text) return;
-    if (finder_) {
+    if (finder_ && finder_->is_usable()) {
       if (!TimeFinder::is_base(unit)) return;
-      // Of a record that the sample drops, only the time is read, straight from the scanner's tape.
-      const std::optional<Time> time = draw(sides_[0], unit, 0) < 1 ? std::nullopt : finder_->time_of(scanner_, unit);
-      if (time && unit.kind == UnitKind::record) return void(note(sides_[0], *time, unit));
+      // Of a record that the sample discards, only the time is read, straight from the scanner's tape.
+      const std::optional<Time> time =
+          draw(sides_[0], unit, 0) < 1 ? std::nullopt : finder_->time_of(reader_.scanner(), unit);
+      if (time && unit.kind == UnitKind::record) {
+        note(sides_[0], *time, unit);
+        return;
+      }
     }
-    const Owned owned = place(unit);
-    for (const StreamPlan& side : sides_) read_records(side, unit, owned);
+    const UnitNodes own = units_.place(unit);
+    for (const StreamPlan& side : sides_) read_records(side, unit, own);
   }
 
-  void read_records(const StreamPlan& side, const Unit& unit, const Owned& owned) {
+  void read_records(const StreamPlan& side, const Unit& unit, const UnitNodes& own) {
     evaluator_.converter.log = nullptr;  // the filter goes the same way again
-    const auto records = evaluator_.nodes(side.unfiltered, {}, &owned);
-    evaluator_.converter.log = &findings_->conversions[side.side];
+    const auto records = evaluator_.nodes(side.unfiltered, {}, &own);
+    evaluator_.converter.log = &findings_.conversions[side.side];
     std::optional<Evaluator::Results<NodeId>> passing;
     std::size_t next_passing = 0;
     const auto passes_filter = [&](NodeId record) {
       if (side.query.base.steps.empty() || side.query.base.steps.back().predicates.empty()) return true;
-      if (!passing) passing.emplace(evaluator_.nodes(side.query.base, {}, &owned));
+      if (!passing) passing.emplace(evaluator_.nodes(side.query.base, {}, &own));
       while (next_passing < passing->size() && (*passing)[next_passing] < record) ++next_passing;
       return next_passing < passing->size() && (*passing)[next_passing] == record;
     };
     for (std::size_t i = 0; i < records.size(); ++i) {
       const NodeId record = records[i];
-      if (!owned.has(record)) continue;
+      if (!own.has(record)) continue;
       evaluator_.forget_texts();
       std::string_view written;
       std::size_t times = 0;
-      if (const auto found = evaluator_.texts(side.time(), {record}, Wanted::seconds); (times = found.size()) > 0)
+      if (const auto found = evaluator_.texts(side.time(), {record}, Wanted::seconds); !found.empty()) {
+        times = found.size();
         written = found[0];
+      }
       const std::optional<Time> time = times == 1 ? to_time(written, side.time().type == Type::numbers) : std::nullopt;
       // Sampled or not, so that no refusal depends on the seed.
       const bool passes = passes_filter(record);
       if (passes && !time) refuse_time(side, unit, times, written);
       if (passes) read_keys(side, record, unit);
-      if (time) count(side, *time, unit, passes ? draw(side, unit, record - owned.begin) : 1);
+      if (time) count(side, *time, unit, passes ? draw(side, unit, record - own.begin) : 1);
     }
   }
 
@@ -128,7 +134,7 @@ class WindowReader final : public StreamedUnits {
   }
 
   [[nodiscard]] std::string place_of(const Unit& unit) const {
-    return fmt::format("{}:{}", shard().name, scanner_.line_of(unit.offset));
+    return fmt::format("{}:{}", reader_.shard().name, reader_.scanner().line_of(unit.offset));
   }
 
   [[noreturn]] void refuse_time(const StreamPlan& side, const Unit& unit, std::size_t times,
@@ -156,10 +162,12 @@ class WindowReader final : public StreamedUnits {
          std::ceil(seconds(latest - time)));
   }
 
+  const UnitReader& reader_;
+  StreamedUnits units_;
   const WindowPlan& plan_;
   std::span<const StreamPlan> sides_;
   LiveWindows* live_;
-  std::unique_ptr<WindowFindings> findings_;
+  WindowFindings findings_;
   Streams& streams_;
   Evaluator evaluator_;
   std::optional<TimeFinder> finder_;
@@ -179,13 +187,14 @@ StreamPlan::StreamPlan(const WindowQuery& window_query, std::size_t which)
              .skip_non_numeric = window_query.skip_non_numeric,
              .thousands = window_query.thousands}),
       unfiltered(query.base) {
-  query.shared_steps.clear();
+  query.common_steps.clear();
   if (unfiltered.operation == Operation::path && !unfiltered.steps.empty()) unfiltered.steps.back().predicates.clear();
 }
 
 bool StreamPlan::is_self_contained() const {
   const auto by_name = [](const PathStep& step) {
-    return step.axis <= Axis::descendant && step.predicates.empty() && !step.positional && !step.uri;
+    return (step.axis == Axis::child || step.axis == Axis::descendant) && step.predicates.empty() && !step.positional &&
+           !step.uri;
   };
   const auto leaves_it = [&](const Expression& part) {
     return &part != &query.base && (part.absolute || !std::ranges::all_of(part.steps, is_downward, &PathStep::axis));
@@ -195,20 +204,14 @@ bool StreamPlan::is_self_contained() const {
          !query.contains(leaves_it);
 }
 
-void WindowFindings::merge(Findings&& other) {
-  for (const std::size_t side : {0U, 1U})
-    streams[side].merge(std::move(dynamic_cast<WindowFindings&>(other).streams[side]));
-  merge_logs(conversions, dynamic_cast<WindowFindings&>(other).conversions);
+void WindowFindings::merge(WindowFindings&& other) {
+  for (const std::size_t side : {0U, 1U}) streams[side].merge(std::move(other.streams[side]));
+  merge_logs(conversions, other.conversions);
 }
 
-std::string WindowFindings::pack() const { return to_wire(streams[0], streams[1], conversions); }
-
-void WindowFindings::unpack(std::string message) { from_wire(std::move(message), streams[0], streams[1], conversions); }
-
-std::unique_ptr<PieceReader> make_window_reader(const SiteReading& reading, const SketchData& leaves,
-                                                const WindowPlan& plan, std::span<const StreamPlan> sides,
-                                                LiveWindows* live) {
-  return std::make_unique<WindowReader>(reading, leaves, plan, sides, live);
+PassOf<WindowResult> window_pass(const WindowPlan& plan, std::span<const StreamPlan> sides, const Outline& parents,
+                                 LiveWindows* live) {
+  return xml_pass<WindowReader>(std::cref(plan), sides, std::cref(parents), live);
 }
 
 }  // namespace statsreduce

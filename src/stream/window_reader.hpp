@@ -2,8 +2,9 @@
 
 #include <functional>
 
-#include "query/plan.hpp"
-#include "sketch/pass.hpp"
+#include "outline/outline.hpp"
+#include "pass/pass.hpp"
+#include "query/plan/plan.hpp"
 #include "stream/window_answers.hpp"
 
 namespace statsreduce {
@@ -22,16 +23,18 @@ struct StreamPlan {
   [[nodiscard]] bool is_self_contained() const;
 };
 
-struct WindowFindings final : Findings {
-  explicit WindowFindings(const WindowPlan& plan) : streams{WindowSketch(plan), WindowSketch(plan)} {}
-
+struct WindowFindings {
   Streams streams;
   std::vector<ConversionLog> conversions{2};  ///< By side.
 
-  void merge(Findings&& other) override;
-  [[nodiscard]] std::string pack() const override;
-  void unpack(std::string message) override;
+  void merge(WindowFindings&& other);
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& streams[0] & streams[1] & conversions;
+  }
 };
+using WindowResult = Outlined<WindowFindings>;
 
 /// For a pipe: the answers so far, and who gets each window as it closes.
 struct LiveWindows {
@@ -40,8 +43,8 @@ struct LiveWindows {
   std::function<void(const Answer&)> show;
 };
 
-std::unique_ptr<PieceReader> make_window_reader(const SiteReading& reading, const SketchData& leaves,
-                                                const WindowPlan& plan, std::span<const StreamPlan> sides,
-                                                LiveWindows* live);
+/// `parents` is an outline of the sites that have children. All arguments must outlive the pass.
+PassOf<WindowResult> window_pass(const WindowPlan& plan, std::span<const StreamPlan> sides, const Outline& parents,
+                                 LiveWindows* live);
 
 }  // namespace statsreduce

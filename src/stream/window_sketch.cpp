@@ -119,9 +119,15 @@ RangeCounts WindowSketch::counts(Time from, Time to) {
     counts.records += static_cast<double>(pane->second.records);
     counts.sampled += static_cast<double>(pane->second.sampled);
   }
-  if (!plan_->histograms) return sum_panes(from, to, counts), counts;
+  if (!plan_->histograms) {
+    sum_panes(from, to, counts);
+    return counts;
+  }
   std::uint32_t levels = 0;
-  for (const HistogramGrid& run : runs_) run.add_to(counts.estimate, from), levels = std::max(levels, run.levels());
+  for (const HistogramGrid& run : runs_) {
+    run.add_to(counts.estimate, from);
+    levels = std::max(levels, run.levels());
+  }
   if (const auto closed = closed_.find(to); closed != closed_.end()) counts.estimate = closed->second;
   const double error = std::pow(1 + plan_->histogram_error, levels + 1) - 1;
   for (const double count : counts.estimate) {

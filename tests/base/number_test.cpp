@@ -12,7 +12,7 @@ namespace {
 
 using Integer = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 
-Number number(const std::string& text) { return Number::of_text(text, read_value(text).number); }
+Number number(const std::string& text) { return Number::of_text(text, parse_value(text).number); }
 
 TEST(Number, KeepsEveryDigitOfIntegersOfUpTo64Bits) {
   Random random(1);
@@ -42,7 +42,7 @@ TEST(Number, BecomesTheShortestTextThatReadsBack) {
   Random random(2);
   for (int i = 0; i < 5000; ++i) {
     const double real = std::ldexp(random.normal(), static_cast<int>(random.below(400)) - 200);
-    ASSERT_EQ(read_value(format_number(real)).number, real);
+    ASSERT_EQ(parse_value(format_number(real)).number, real);
   }
 }
 

@@ -6,11 +6,12 @@
 #include <boost/math/distributions/binomial.hpp>
 #include <nlohmann/json.hpp>
 
-#include "query/estimator.hpp"
-#include "query/grouper.hpp"
-#include "query/unit_tree.hpp"
+#include "query/estimate/estimator.hpp"
+#include "query/groups/grouper.hpp"
 #include "support/documents.hpp"
 #include "support/sketching.hpp"
+#include "tree/sampled_units.hpp"
+#include "tree/unit_tree.hpp"
 
 namespace {
 
@@ -56,9 +57,8 @@ struct Score {
 
   std::string cell() {
     std::ranges::sort(widths);
-    return intervals == 0 ? "exact"
-                          : fmt::format("{:.1f} ({:.2g})", 100 * covered / intervals,
-                                        widths.empty() ? 0 : widths[widths.size() / 2]);
+    if (intervals == 0) return "exact";
+    return fmt::format("{:.1f} ({:.2g})", 100 * covered / intervals, widths.empty() ? 0 : widths[widths.size() / 2]);
   }
 
   /// Groups of one run share a sample, so each run is one trial.
@@ -71,8 +71,8 @@ struct Score {
 double raw_total(const SketchData& sketch, const QueryPlan& plan) {
   UnitTree tree(Tree::Texts::left_out);
   Grouper grouper(plan, tree.tree());
-  for_each_kept_unit(sketch, tree, [&](const KeptUnit& unit, const Owned& owned, double probability) {
-    grouper.add({owned, probability, &sketch.shards.at(unit.shard), unit.offset});
+  for_each_kept_unit(sketch, tree, [&](const SampledUnit& unit, const UnitNodes& nodes) {
+    grouper.add({nodes, unit.probability, &sketch.shards.at(unit.shard), unit.offset});
   });
   const Group& only = grouper.groups.by_key[""];
   return only.tallies.empty() ? 0 : Estimator::total_of(only.tallies[0], {}).estimate();
@@ -95,25 +95,27 @@ class Study {
                                      {Aggregate::max, measure},
                                      {Aggregate::distinct, measure}}};
     const QueryPlan sum_only({.base = base, .aggregates = {{Aggregate::sum, measure}}});
-    Job job =
+    SketchJob job =
         job_for({file}, {.size = std::max<std::uint64_t>(1024, std::filesystem::file_size(file) / 20), .nodes = 0});
     const Answer truth = ask_exactly(job, query);
     const double total = ask_exactly(job, sum_only.query).rows[0].values[0].estimate.value_or(0);
     std::array<Score, kColumns.size()> scores;
     double error = 0;
     double squares = 0;
-    for (std::uint64_t& seed = job.reading.sketch.seed = 0; seed < seeds_; ++seed) {
+    for (std::uint64_t& seed = job.sketch.seed = 0; seed < seeds_; ++seed) {
       const SketchData sketch = run_alone(job);
       score(ask(sketch, query), truth, scores);
       const double relative = raw_total(sketch, sum_only) / total - 1;
-      error += relative, squares += relative * relative;
+      error += relative;
+      squares += relative * relative;
     }
     const auto runs = static_cast<double>(seeds_);
     const double standard_error = std::sqrt(squares) / runs;
     fmt::print("| {} ", name);
     for (Score& one : scores) {
       fmt::print("| {} ", one.cell());
-      pooled_.intervals += one.intervals, pooled_.covered += one.covered;
+      pooled_.intervals += one.intervals;
+      pooled_.covered += one.covered;
       failed_ |= one.is_significantly_low(runs);
       falsely_exact_ += one.falsely_exact;
     }
@@ -139,7 +141,7 @@ class Study {
     for (const Row& exact : std::span(truth.rows).first(std::min(kGroups, truth.rows.size()))) {
       const auto found = std::ranges::find(answer.rows, exact.key, &Row::key);
       const Row nothing{.values = std::vector(exact.values.size(), Value{Interval::exactly(0)})};
-      const Row& row = found != answer.rows.end() ? *found : answer.unseen ? *answer.unseen : nothing;
+      const Row row = found != answer.rows.end() ? *found : answer.unseen.value_or(nothing);
       for (std::size_t i = 0; i < row.values.size(); ++i) scores[i].add(row.values[i], exact.values[i]);
       const std::optional<Interval>& share = row.values[1].share;
       if (share) scores.back().add(*share, exact.values[1].share.value_or(Interval{}));
@@ -183,5 +185,6 @@ int main(int count, char** arguments) try {
   if (count > 2) add_corpus(study, arguments[2], folder);
   return study.passes() ? 0 : 1;
 } catch (const std::exception& error) {
-  return std::fputs(error.what(), stderr), 2;
+  std::fputs(error.what(), stderr);
+  return 2;
 }

@@ -29,20 +29,21 @@ int main(int count, char** arguments) try {
   for (const std::size_t rows : {500U, 5000U}) {
     const TempFolder folder;
     Random random(1);
-    Job job = job_for({}, {.size = 1 << 20, .nodes = 500});
+    SketchJob job = job_for({}, {.size = 1 << 20, .nodes = 500});
     add_sites(job.topology, sites - 1);
     for (std::size_t site = 0; site < sites; ++site)
       job.topology.sites[site].shards = {
           {folder.write(fmt::format("{}.xml", site), skewed_rows(random, rows, 50, Law::lognormal))}};
-    JobResult spread = run_on_ranks(job, sites).result;
-    const double merge_seconds = run_on_ranks(job, 1).result.costs.slowest_merge_seconds;  // with the CPUs to itself
+    ClusterRun spread = run_on_ranks(job, sites);
+    const double merge_seconds = run_on_ranks(job, 1).costs.slowest_merge_seconds;  // with the CPUs to itself
     SketchData alone = run_alone(job);
-    same = same && stored_form(alone) == stored_form(spread.result.sketch);
+    same = same && stored_form(alone) == stored_form(spread.sketch);
     fmt::print("{} sites, {} of XML: same sketch as one process: {}; largest message {}; slowest merge {:.1f} ms\n",
                sites, format_bytes(static_cast<double>(alone.input_bytes())), same,
                format_bytes(static_cast<double>(spread.costs.largest_message)), 1e3 * merge_seconds);
   }
   return same ? 0 : 1;
 } catch (const std::exception& error) {
-  return std::fputs(error.what(), stderr), 2;
+  std::fputs(error.what(), stderr);
+  return 2;
 }

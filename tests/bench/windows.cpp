@@ -177,11 +177,15 @@ void measure_speed() {
 }  // namespace
 
 int main(int count, char** arguments) try {
-  if (count < 3) return measure_speed(), 0;
+  if (count < 3) {
+    measure_speed();
+    return 0;
+  }
   std::vector<std::pair<std::string, Events>> streams{{"Zipf", traffic(100000, 20000, true, 1)},
                                                       {"flat", traffic(100000, 1000, false, 2)}};
   if (count > 3) streams.emplace_back("event log", event_log(arguments[3]));
   return bounds_hold(streams, std::stoul(arguments[2])) ? 0 : 1;
 } catch (const std::exception& error) {
-  return std::fputs(error.what(), stderr), 2;
+  std::fputs(error.what(), stderr);
+  return 2;
 }

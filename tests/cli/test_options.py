@@ -86,8 +86,9 @@ def test_a_command_offers_only_options_that_it_can_use(log, tmp_path):
     assert not [name for name in ["--files-from", "--topology", "--local", "--save"] if name in offered]
 
 
-@pytest.mark.parametrize("keys, part", [("top: 2.7", "top must be a whole"), ("top: 1, width: 0", "width must be a"),
-                                        ("top: 1, source: a.xml", 'unknown key "source"')])
+@pytest.mark.parametrize("keys, part", [
+    ("top: 2.7", "q.yaml:1: top takes a whole number"), ("top: 1, width: 0", "q.yaml:1: width takes a whole number"),
+    ("top: 1, source: a.xml", 'unknown key "source"')])
 def test_a_window_query_in_a_file_is_checked_like_options(log, tmp_path, keys, part):
     queries = write(tmp_path / "q.yaml", f'- {{base: //e, key: "@k", time: "@t", window: 1h, {keys}}}')
     assert part in run("report", log, "--queries", queries, "-o", tmp_path / "a.html", status=2).stderr

@@ -68,6 +68,14 @@ def checkout(tmp_path):
     return tmp_path
 
 
+def test_the_librarys_page_compiles_and_runs(checkout):
+    [code] = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)
+    write(checkout / "a.cpp", f"#include <iostream>\n#include <statsreduce/statsreduce.hpp>\nint main() {{ {code} }}")
+    printed = shell(f"""${{CXX:-c++}} ${{CXXFLAGS:-}} -std=c++20 -I{ROOT}/include a.cpp -L{BUILD}/src -lstatsreduce
+                        LD_LIBRARY_PATH={BUILD}/src ./a.out""", checkout)
+    assert "U.K." in printed and '"exact": true' in printed
+
+
 def test_the_readmes_commands_and_the_example_topologies(checkout):
     assert "U.S." in shell(commands_in("README.md"), checkout)
     for name in ["chain", "binary-tree", "figure-4"]:

@@ -1,4 +1,4 @@
-"""What a query means, as data: a document, options, and the answer or the message."""
+"""Queries whose checks need more than a case in cases/ can say."""
 import csv
 import io
 import json
@@ -11,64 +11,14 @@ import pytest
 from lxml import etree
 from program import CORPUS, SALES, ask, command, estimates, needs_corpus, run, write
 
-SHOP = """<shop xmlns:a="urn:one" xmlns:b="urn:two" name="s">
-<item zip="0501" price="2.50" qty="2" on="2015-03-01"><tag k="c" v="red"/><tag k="s" v="L"/><a:n>1</a:n></item>
-<item zip="501" price=" 1e1 " qty="NA" on="2014-12-31"><tag k="c" v="red"/><tag k="c" v="blue"/><b:n>2</b:n></item>
-<item zip="" price="-" qty="3" on="2016-01-01T10:00:00Z" tags="&lt;x&gt;&lt;y&gt;"><w>12 kg</w><e>37,77</e></item>
-<item price="N/A" qty="1"><t> Ünï <i>and</i><![CDATA[ <more>]]> </t><t>Neoplasms</t></item></shop>"""
-
-ANSWERS = [
-    ("--by @zip", {"0501": [1], "501": [1], None: [2]}),
-    ("--by \"tag[@k='c']/@v\" --sum @price", {"red": [12.5], "blue": [10], None: [None]}),
-    ("--sum @price --avg @qty --min @price --max @on --median @qty --distinct tag/@v --quantile 1 @qty",
-     {(): [12.5, 2, 2.5, "2016-01-01T10:00:00Z", 2, 3, 3]}),
-    ("--by '@price * @qty'", {"5": [1], None: [3]}),
-    ("--sum n", {(): [3]}),
-    ("--sum x:n --ns x=urn:two", {(): [2]}),
-    ("--sum e --decimal-comma", {(): [37.77]}),
-    ("--sum 'w|n' --skip-non-numeric", {(): [3]}),
-    ("--by t", {"Ünï and <more>": [1], "Neoplasms": [1], None: [3]}),
-    ("--by 'lower-case(substring(t, 1, 3))'", {"ünï": [1], "neo": [1], None: [3]}),
-    ("--by \"contains(t, 'Neo')\"", {"true": [1], "false": [3]}),
-    ("--by \"@on >= '2015-01-01'\"", {"true": [2], "false": [2]}),
-    ("--by \"tokenize(@tags, '[<>]+')\"", {"x": [1], "y": [1], None: [3]}),
-    ("--by \"extract(@tags, '<(.)>')\"", {"x": [1], "y": [1], None: [3]}),
-    ("--by \"matches(t, '^N.*s$')\"", {"true": [1], "false": [3]}),
-    ("--by \"string-join(tag/@v, '+')\"", {"red+L": [1], "red+blue": [1], None: [2]}),
-    ("--by \"coalesce(@zip, @qty)\"", {"0501": [1], "501": [1], "3": [1], "1": [1]}),
-    ("--min 'seconds(@on)' --sum '1 div 0'", {(): [1419984000, None]}),
-    ("--by ../@name --by '$site' --by '$file'", {("s", "0", "shop.xml"): [4]}),
-]
-MESSAGES = [
-    ("--sum w", '"12 kg", which is not a number'),
-    ("--sum w --skip-non-numeric", "would skip every value of w"),
-    ("--by 'e > 3'", "--decimal-comma"),
-    ("--sum 'string-length(tag/@v) * 2'", "where arithmetic needs one"),
-    ("--by tag/@k --by tag/@v", "--base //item/tag --by @k --by @v"),
-    ("--by i", "Did you mean t/i?"),
-    ("--by 'tag[@k=]'", "  tag[@k=]\n         ^"),
-    ("--by 'nosuch(1)'", "there is no function nosuch()"),
-    ("--sort avg", "--sort takes key"),
-]
+SHOP = """<shop><item zip="0501" price="2.50"/><item zip="501" price=" 1e1 "/>
+<item price="-"><w>12 kg</w></item><item price="N/A"/></shop>"""
 
 
 @pytest.fixture
 def shop(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return write(tmp_path / "shop.xml", SHOP).name
-
-
-@pytest.mark.parametrize("way", [[], ["--exact"]])
-@pytest.mark.parametrize("options, expected", ANSWERS)
-def test_answers(shop, options, expected, way):
-    answer = ask("query", shop, "--base", "//item", *shlex.split(options), *way)
-    assert answer["exact"] and estimates(answer) == expected
-
-
-@pytest.mark.parametrize("way", [[], ["--exact"]])
-@pytest.mark.parametrize("options, part", MESSAGES)
-def test_messages(shop, options, part, way):
-    assert part in run("query", shop, "--base", "//item", *shlex.split(options), *way, status=2).stderr
 
 
 def test_missing_values_order_and_limit(shop):

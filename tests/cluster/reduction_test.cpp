@@ -1,24 +1,24 @@
 #include <fmt/core.h>
 
-#include "cluster/checkpoint.hpp"
-#include "query/node_trees.hpp"
-#include "stats/shapes.hpp"
+#include "pass/checkpoint.hpp"
+#include "structure/shapes.hpp"
 #include "support/checks.hpp"
 #include "support/documents.hpp"
 #include "support/sketching.hpp"
 #include "support/threads_as_ranks.hpp"
+#include "tree/node_trees.hpp"
 
 namespace statsreduce::test {
 namespace {
 
 /// A random tree of sites, whose shards include their children's at random places.
 struct Cluster {
-  Job job = job_for({});
+  SketchJob job = job_for({});
   std::string composed;
 
   Cluster(const TempFolder& folder, Random& random, std::size_t sites, std::size_t depth, std::size_t elements) {
-    job.reading.rule = tiny_units(80);
-    job.least_piece = 400;
+    job.settings.rule = tiny_units(80);
+    job.policy.least_piece = 400;
     composed = add_site(folder, random, sites - 1, depth, elements);
   }
 
@@ -27,7 +27,7 @@ struct Cluster {
     const std::size_t site = job.topology.sites.size() - 1;
     std::string own = plain_document(random, 1 + random.below(elements));
     std::string whole = own;
-    std::map<std::size_t, std::pair<std::string, std::string>, std::greater<>> leaves;
+    std::map<std::size_t, std::pair<std::string, std::string>, std::greater<>> inclusions;
     while (below > 0 && depth > 0) {
       const std::size_t size = depth == 1 ? 1 : 1 + random.below(below);
       const std::size_t child = job.topology.sites.size();
@@ -36,11 +36,14 @@ struct Cluster {
       const std::string subtree = add_site(folder, random, size - 1, depth - 1, elements);
       std::size_t at = own.find('<', 1 + random.below(own.rfind('<')));
       while (own.compare(at, 3, "</c") == 0 || own.compare(at, 3, "</d") == 0) at = own.find('<', at + 1);
-      leaves[at].first += fmt::format("<xi:include href='{}.xml'><fallback/></xi:include>", child);
-      leaves[at].second += subtree;
+      inclusions[at].first += fmt::format("<xi:include href='{}.xml'><fallback/></xi:include>", child);
+      inclusions[at].second += subtree;
       below -= size;
     }
-    for (const auto& [at, leaf] : leaves) own.insert(at, leaf.first), whole.insert(at, leaf.second);
+    for (const auto& [at, leaf] : inclusions) {
+      own.insert(at, leaf.first);
+      whole.insert(at, leaf.second);
+    }
     job.topology.sites[site].shards = {{folder.write(fmt::format("{}.xml", site), own)}};
     return whole;
   }
@@ -60,13 +63,12 @@ TEST(Reduction, GivesOneSketchOnAnyRanksAndThreads) {
   const TempFolder folder;
   Random random(1);
   Cluster cluster(folder, random, 7, 3, 600);
-  cluster.job.reading.sketch = {.size = 6000, .nodes = 150};
+  cluster.job.sketch = {.size = 6000, .nodes = 150};
   SketchData alone = run_alone(cluster.job);
   for (const std::size_t ranks : {1U, 2U, 3U, 7U, 16U}) {
     for (const unsigned threads : {1U, 4U}) {
       ClusterRun run = run_on_ranks(cluster.job, ranks, threads);
-      EXPECT_TRUE(stored_form(run.result.result.sketch) == stored_form(alone))
-          << ranks << " ranks, " << threads << " threads";
+      EXPECT_TRUE(stored_form(run.sketch) == stored_form(alone)) << ranks << " ranks, " << threads << " threads";
     }
   }
 }
@@ -82,7 +84,7 @@ TEST(Reduction, SendsOnlyAlongTheTopologysEdges) {
 
 TEST(Reduction, MergesWithinAHostAndThenWithinASwitch) {
   const TempFolder folder;
-  Job job = job_for({folder.write("a.xml", "<a/>")});
+  SketchJob job = job_for({folder.write("a.xml", "<a/>")});
   job.topology.switches = parse_slurm_topology(
       "SwitchName=s1 Nodes=n[0,2]\nswitchname=s2 nodes=n1,n3 # a comment\nSwitchName=top Switches=s[1-2]",
       "topology.conf");
@@ -110,7 +112,7 @@ TEST(Composition, IsTheComposedTreeWhenTheSampleHoldsEverything) {
     const TempFolder folder;
     Random random(depth);
     const Cluster cluster(folder, random, 9, depth, 14);
-    const SketchData merged = run_on_ranks(cluster.job, 3, 2).result.result.sketch;
+    const SketchData merged = run_on_ranks(cluster.job, 3, 2).sketch;
     const SketchData composed = sketch_of(folder.write("composed.xml", cluster.composed));
     for (const auto& [k, p] : {std::pair(4U, 1U), {1U, 2U}, {0U, 3U}})
       EXPECT_EQ(ustat_of(merged, k, p), ustat_of(composed, k, p)) << depth;
@@ -137,7 +139,7 @@ TEST(Composition, HasAnErrorThatDoesNotGrowWithDepth) {
         ustat_of(sketch_of(folder.write("composed.xml", cluster.composed), {.nodes = 20000}), 0, 1);
     double error = 0;
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
-      cluster.job.reading.sketch = {.size = 1000, .seed = seed, .nodes = 500};
+      cluster.job.sketch = {.size = 1000, .seed = seed, .nodes = 500};
       std::map<std::string, double> estimate = ustat_of(run_alone(cluster.job), 0, 1);
       for (const auto& [label, density] : truth) error += std::abs(estimate[label] - density) / 10;
     }
@@ -149,7 +151,7 @@ TEST(Composition, HasAnErrorThatDoesNotGrowWithDepth) {
 TEST(Composition, MatchesTheInterpolationFormula) {
   // A site whose leaf has V above it, H⁻ before it and H⁺ after it, with one child site. The paper omits the h terms.
   const TempFolder folder;
-  Job job = job_for({folder.write(
+  SketchJob job = job_for({folder.write(
       "i.xml", "<v>" + repeat("<before/>", 30) + "<include href='j.xml'/>" + repeat("<after/>", 20) + "</v>")});
   job.topology.sites[0].children = {1};
   job.topology.sites.push_back({0, {}, {{folder.write("j.xml", "<j>" + repeat("<j/>", 48) + "</j>")}}});
@@ -163,21 +165,21 @@ TEST(Composition, MatchesTheInterpolationFormula) {
 TEST(Checkpoint, ResumesFromAnySubsetOfItsPartsOnOtherThreads) {
   const TempFolder folder;
   Random random(3);
-  Job job = job_for({folder.write("a.xml", plain_document(random, 4000)),
-                     folder.write("b.xml", hostile_document(random, 300)), folder.write("c.xml", "<c/>")},
-                    {.size = 5000, .nodes = 50});
-  job.reading.rule = tiny_units(200);
-  job.reading.scan.batch_bytes = 3000;
-  job.least_piece = 5000;
+  SketchJob job = job_for({folder.write("a.xml", plain_document(random, 4000)),
+                           folder.write("b.xml", hostile_document(random, 300)), folder.write("c.xml", "<c/>")},
+                          {.size = 5000, .nodes = 50});
+  job.settings.rule = tiny_units(200);
+  job.settings.scan.batch_bytes = 3000;
+  job.policy.least_piece = 5000;
   SketchData unbroken = run_alone(job);
   job.checkpoint = folder.path("parts");
-  job.checkpoint_seconds = 0;
+  job.policy.checkpoint_seconds = 0;
   std::filesystem::create_directory(job.checkpoint);
   std::uint64_t resumed = 0;
   for (unsigned round = 0; round < 8; ++round) {
     ClusterRun run = run_on_ranks(job, 1 + round % 3, 1 + round % 2);
-    ASSERT_TRUE(stored_form(run.result.result.sketch) == stored_form(unbroken)) << round;
-    resumed += run.result.costs.resumed_parts;
+    ASSERT_TRUE(stored_form(run.sketch) == stored_form(unbroken)) << round;
+    resumed += run.costs.resumed_parts;
     for (const auto& part : std::filesystem::directory_iterator(job.checkpoint)) {
       if (random.below(12) == 0) std::filesystem::resize_file(part, 3);
     }

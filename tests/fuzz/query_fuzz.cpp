@@ -11,8 +11,8 @@ SketchData small_sketch(std::uint64_t size) {
   std::string xml = "<r xmlns:p='u' v='1'><h>2024-01-02</h>";
   for (int i = 0; i < 12; ++i)
     xml += "<a n='" + std::to_string(i) + "'><t k='x' v='é'/><p:b>-1.5</p:b>NA<a><b>1,5</b></a></a>";
-  Job job = test::job_for({folder.write("a.xml", xml + "</r>")}, {.size = size, .nodes = 30});
-  job.reading.rule = test::tiny_units(100);
+  test::SketchJob job = test::job_for({folder.write("a.xml", xml + "</r>")}, {.size = size, .nodes = 30});
+  job.settings.rule = test::tiny_units(100);
   return test::run_alone(job);
 }
 

@@ -38,16 +38,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static const test::TempFolder folder;
   const std::string xml(data, data + size);
   compare_with_expat(xml, 4 + size % 29);
-  Job job = test::job_for({folder.write("a.xml", xml)}, {.size = 64 + 64 * (size % 16), .nodes = 4});
-  job.reading.rule = test::tiny_units(16 + size % 50);
+  test::SketchJob job = test::job_for({folder.write("a.xml", xml)}, {.size = 64 + 64 * (size % 16), .nodes = 4});
+  job.settings.rule = test::tiny_units(16 + size % 50);
   std::optional<SketchData> first;
   try {
     first = test::run_alone(job);
   } catch (const Error&) {
     return 0;
   }
-  job.reading.scan.batch_bytes = 4 + size % 31;
-  job.least_piece = 24;
+  job.settings.scan.batch_bytes = 4 + size % 31;
+  job.policy.least_piece = 24;
   SketchData second = test::run_alone(job, size % 4 == 0 ? 3 : 1);
   require(test::stored_form(*first) == test::stored_form(second), "the sketches differ");
   try {

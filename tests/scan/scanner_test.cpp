@@ -140,7 +140,10 @@ struct Conformance {
 
   void check(const std::string& name, const std::string& xml) {
     if (const std::optional<std::string> expected = expat_events(xml)) {
-      EXPECT_NO_THROW(alike += scanner_events(xml) == *expected ? 1 : (ADD_FAILURE() << name, 0)) << name;
+      std::string events;
+      EXPECT_NO_THROW(events = scanner_events(xml)) << name;
+      EXPECT_TRUE(events == *expected) << name;
+      ++alike;
     } else if (!expat_accepts(xml) &&
                name.find("/japanese/") == kNowhere) {  // those have encodings that only iconv knows
       const auto scan = [&](bool strict) {

@@ -26,7 +26,11 @@ TEST(Histogram, CountsAnySuffixWithinItsErrorAlsoAfterMerges) {
     HistogramGrid part(grid, epsilon);
     for (Time time = 0; time < 20000; time += static_cast<Time>(random.below(2 + 3 * level)))
       part.add(grid, times.emplace_back(time), 0);
-    level == 0 ? void(all = part) : all.merge(part, 0);
+    if (level == 0) {
+      all = part;
+    } else {
+      all.merge(part, 0);
+    }
     for (Time since = 0; since < 20000; since += 97) {
       const auto truth = static_cast<double>(std::ranges::count_if(times, [&](Time time) { return time >= since; }));
       Cells count(1);

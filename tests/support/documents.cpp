@@ -41,10 +41,9 @@ void append_hostile(std::string& xml, Random& random, std::size_t& left, int dep
     const char quote = random.below(2) == 0 ? '"' : '\'';
     const std::string& space = pick(random, spaces);
     const std::string& value = pick(random, values);
-    xml += fmt::format(" {0}{1}={1}{2}{3}{4}{2}", attribute, space, quote, value,
-                       random.below(8) > 0 ? ""
-                       : quote == '"'      ? "'"
-                                           : "\"");
+    const char* other_quote = quote == '"' ? "'" : "\"";
+    xml +=
+        fmt::format(" {0}{1}={1}{2}{3}{4}{2}", attribute, space, quote, value, random.below(8) > 0 ? "" : other_quote);
   }
   xml += pick(random, spaces);
   if (depth > 0 && random.below(4) == 0) return void(xml += "/>");

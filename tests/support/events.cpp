@@ -1,8 +1,8 @@
 #include "support/events.hpp"
 
 #include "base/fail.hpp"
-#include "scan/decode.hpp"
-#include "scan/expat.hpp"
+#include "xml/decode.hpp"
+#include "xml/expat.hpp"
 
 namespace statsreduce::test {
 namespace {
@@ -59,7 +59,8 @@ std::string scanner_events(const std::string& xml, const ScanSettings& settings,
   Automaton automaton;
   automaton.set_capacity(capacity);
   ValueObserver observer;
-  Scanner scanner(automaton, observer, settings);
+  Scanner scanner(automaton, settings);
+  scanner.set_observer(observer);
   try {
     scanner.open(member, "test.xml");
   } catch (const ReadError& error) {
@@ -68,17 +69,17 @@ std::string scanner_events(const std::string& xml, const ScanSettings& settings,
   Events events;
   std::string scratch;
   for (bool more = true; more;) {
-    more = scanner.advance() != Scanner::Progress::ended;
+    more = scanner.advance() != Scanner::Reached::input_end;
     const std::string_view window = scanner.window();
     for (const Token& token : scanner.tape()) {
-      const Step& step = *token.step;
+      const Transition& transition = *token.transition;
       std::size_t text_begin = token.begin;
-      if (step.from->in_tag()) {
+      if (transition.from->in_tag()) {
         events.add(
-            step.field->name + '=' +
+            transition.field->name + '=' +
             std::string(decode(window.substr(token.begin, token.end - token.begin), Quoting::attribute, scratch)));
       }
-      for (const Op& op : step.ops) {
+      for (const Op& op : transition.ops) {
         if (op.kind == Op::open || op.kind == Op::close) {
           events.text +=
               decode(window.substr(text_begin, token.end + op.begin - text_begin), Quoting::content, scratch);

@@ -9,9 +9,10 @@
 #include <fstream>
 
 #include "base/portable.hpp"
-#include "query/answer.hpp"
-#include "query/exact.hpp"
-#include "sketch/builder.hpp"
+#include "query/answer/exact.hpp"
+#include "query/answer/from_sketch.hpp"
+#include "sketch/build/builder.hpp"
+#include "sketch/format/file.hpp"
 
 namespace statsreduce::test {
 namespace {
@@ -24,11 +25,6 @@ void forget_examples(PathNode& node) {
   forget(node.other_keys);
   for (auto& [key, field] : node.keyed) forget(field);
   for (auto& [name, child] : node.children) forget_examples(child);
-}
-
-Partial run(const Job& job, unsigned threads) {
-  Transport alone;
-  return run_job(job, call_roll(job.topology, threads, alone), alone).result;
 }
 
 }  // namespace
@@ -61,12 +57,17 @@ std::string TempFolder::write(const std::string& name, std::string_view bytes) c
   return path(name);
 }
 
-Job job_for(const std::vector<std::string>& files, const SketchOptions& options) {
-  Job job;
+PassOf<SketchData> SketchJob::pass() const {
+  PassOf<SketchData> pass = sketch_pass(sketch);
+  pass.part_format = sketch_part_format(sketch);
+  return pass;
+}
+
+SketchJob job_for(const std::vector<std::string>& files, const SketchOptions& options) {
+  SketchJob job;
   for (const std::string& file : files) job.topology.sites[0].shards.push_back({file});
-  job.reading.sketch = options;
-  job.reading.rule.record = options.record;
-  job.make_reader = [](const SiteReading& reading) { return std::make_unique<SketchBuilder>(reading); };
+  job.sketch = options;
+  job.settings.rule.record = options.record;
   return job;
 }
 
@@ -74,7 +75,7 @@ UnitRule tiny_units(std::size_t small) {
   return {.small = small, .repeated = 2 * small, .wide = 3 * small, .head = 16 * small, .leading = small / 2};
 }
 
-SketchData run_alone(const Job& job, unsigned threads) { return run(job, threads).sketch; }
+SketchData run_alone(const SketchJob& job, unsigned threads) { return run_alone(job, job.pass(), threads); }
 
 SketchData sketch_of(const std::string& file, const SketchOptions& options) {
   return run_alone(job_for({file}, options));
@@ -84,20 +85,15 @@ Answer ask(const SketchData& sketch, const Query& query) { return answer_query(Q
 
 Answer ask_exactly(Job job, const Query& query, unsigned threads) {
   const std::vector<QueryPlan> plans{QueryPlan(query)};
-  const SketchData no_leaves;
-  widen_units(job.reading.rule, plans[0], true);
-  job.make_reader = [&](const SiteReading& reading) { return make_exact_reader(reading, plans, no_leaves); };
-  Partial pass = run(job, threads);
-  return exact_answer(plans[0], 0, pass);
+  const Outline no_inclusions;
+  widen_units(job.settings.rule, plans[0], true);
+  ExactResult result = run_alone(job, exact_pass(plans, no_inclusions), threads);
+  return exact_answer(plans[0], 0, result, job.settings.rule.record);
 }
 
 std::string stored_form(SketchData& sketch) {
   forget_examples(sketch.summary);
-  std::string bytes;
-  PortableWriter writer([&](std::string_view part) { bytes += part; });
-  writer& sketch;
-  writer.finish();
-  return bytes;
+  return to_portable(sketch);
 }
 
 }  // namespace statsreduce::test

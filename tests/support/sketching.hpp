@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cluster/job.hpp"
+#include "sketch/model/sketch.hpp"
 #include "statsreduce/query.hpp"
 
 namespace statsreduce::test {
@@ -28,13 +29,24 @@ class TempFolder {
   int lock_ = -1;
 };
 
+struct SketchJob : Job {
+  SketchOptions sketch;
+
+  [[nodiscard]] PassOf<SketchData> pass() const;
+};
+
 /// A job that sketches these files.
-Job job_for(const std::vector<std::string>& files, const SketchOptions& options = {});
+SketchJob job_for(const std::vector<std::string>& files, const SketchOptions& options = {});
 
 /// Caps of a few bytes, so that small documents have containers, contexts and cuts.
 UnitRule tiny_units(std::size_t small);
 
-SketchData run_alone(const Job& job, unsigned threads = 1);
+template <class Result>
+Result run_alone(const Job& job, const PassOf<Result>& pass, unsigned threads = 1) {
+  Transport alone;
+  return run_job(job, pass, call_roll(job.topology, threads, alone), alone).result.value();
+}
+SketchData run_alone(const SketchJob& job, unsigned threads = 1);
 SketchData sketch_of(const std::string& file, const SketchOptions& options = {});
 
 Answer ask(const SketchData& sketch, const Query& query);

@@ -14,7 +14,7 @@ struct Network {
 
   std::mutex mutex;
   std::vector<std::condition_variable> arrivals;
-  std::map<std::array<std::size_t, 3>, std::string> messages;  // by sender, receiver and site
+  std::map<std::array<std::size_t, 3>, std::string> messages;  // by sender, receiver and tag
   std::set<std::pair<std::size_t, std::size_t>> edges;
   std::vector<std::string> gathered;
   std::barrier<> barrier;
@@ -29,17 +29,17 @@ class ThreadTransport final : public Transport {
   [[nodiscard]] std::size_t size() const override { return network_.gathered.size(); }
   [[nodiscard]] std::string host() const override { return host_; }
 
-  void send(std::size_t to, std::size_t site, std::string message) override {
+  void send(std::size_t to, std::size_t tag, std::string message) override {
     const std::lock_guard lock(network_.mutex);
-    network_.messages[{rank_, to, site}] = std::move(message);
+    network_.messages[{rank_, to, tag}] = std::move(message);
     network_.edges.emplace(rank_, to);
     network_.arrivals[to].notify_one();
   }
 
-  std::string receive(std::size_t from, std::size_t site) override {
+  std::string receive(std::size_t from, std::size_t tag) override {
     std::unique_lock lock(network_.mutex);
-    network_.arrivals[rank_].wait(lock, [&] { return network_.messages.contains({from, rank_, site}); });
-    return std::move(network_.messages.extract({from, rank_, site}).mapped());
+    network_.arrivals[rank_].wait(lock, [&] { return network_.messages.contains({from, rank_, tag}); });
+    return std::move(network_.messages.extract({from, rank_, tag}).mapped());
   }
 
   std::vector<std::string> all_gather(const std::string& message) override {
@@ -58,14 +58,16 @@ class ThreadTransport final : public Transport {
 
 }  // namespace
 
-ClusterRun run_on_ranks(const Job& job, std::size_t ranks, unsigned threads,
+ClusterRun run_on_ranks(const SketchJob& job, std::size_t ranks, unsigned threads,
                         const std::function<std::string(std::size_t)>& host_of) {
   Network network(ranks);
   ClusterRun run;
   in_parallel(ranks, [&](std::size_t rank) {
     ThreadTransport transport(network, rank, host_of ? host_of(rank) : "host");
-    JobResult result = run_job(job, call_roll(job.topology, threads, transport), transport);
-    if (rank == 0) run.result = std::move(result);
+    JobResult<SketchData> done = run_job(job, job.pass(), call_roll(job.topology, threads, transport), transport);
+    if (!done.result) return;
+    run.sketch = std::move(*done.result);
+    run.costs = done.costs;
   });
   run.edges = std::move(network.edges);
   return run;

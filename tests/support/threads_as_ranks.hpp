@@ -2,17 +2,18 @@
 
 #include <set>
 
-#include "cluster/job.hpp"
+#include "support/sketching.hpp"
 
 namespace statsreduce::test {
 
 struct ClusterRun {
-  JobResult result;                                     ///< Rank 0's.
+  SketchData sketch;
+  Costs costs;
   std::set<std::pair<std::size_t, std::size_t>> edges;  ///< From and to, of every sketch that was sent.
 };
 
 /// Runs a job on ranks that are threads of this process. `host_of` names each rank's host.
-ClusterRun run_on_ranks(const Job& job, std::size_t ranks, unsigned threads = 1,
+ClusterRun run_on_ranks(const SketchJob& job, std::size_t ranks, unsigned threads = 1,
                         const std::function<std::string(std::size_t)>& host_of = {});
 
 }  // namespace statsreduce::test

@@ -1,0 +1,40 @@
+#include "query/analysis/places.hpp"
+
+namespace statsreduce {
+
+FieldStats field_at(const PathIndex& index, const Place& place, bool& exact) {
+  const PathNode& node = *index[place.path].node;
+  if (place.text || node.branches > 0 || index[place.path].is_pool() || place.path == 0) exact = false;
+  if (place.key.empty()) return node.field();
+  FieldStats field = node.unkeyed;
+  if (!node.keyed.contains(place.key)) field.merge(node.other_keys.count() > 0 ? node.other_keys : FieldStats{});
+  if (field.count() > 0) exact = false;
+  for (const auto& [name, part] : node.keyed) {
+    if (!may_have_key(name, place.key)) continue;
+    field.merge(part);
+    exact = exact && name == place.key;
+  }
+  return field;
+}
+
+std::optional<std::vector<FieldId>> field_ids_at(const PathIndex& index, const Place& place, bool has_inclusions) {
+  const PathNode& node = *index[place.path].node;
+  if (node.branches > 0 || place.path == 0 || index[place.path].is_pool()) return std::nullopt;
+  if (node.other_keys.count() > 0 && !node.keyed.contains(place.key)) return std::nullopt;
+  std::vector<FieldId> ids;
+  for (const std::uint64_t hash : index.hashes_within_files(place.path, has_inclusions)) {
+    ids.push_back({hash, false});
+    for (const auto& [name, part] : node.keyed) {
+      if (may_have_key(name, place.key)) ids.push_back(FieldId{hash, false}.with_key(name));
+    }
+  }
+  return ids;
+}
+
+bool may_pass(const PathIndex& index, const PathStep& step, PathId id) {
+  const PathIndex::Entry& entry = index[id];
+  if (entry.is_pool()) return step.test != PathStep::text;
+  return id == 0 ? step.test == PathStep::any_node : step.matches(entry.name);
+}
+
+}  // namespace statsreduce

@@ -1,0 +1,163 @@
+#include "query/answer/from_sketch.hpp"
+
+#include "base/fail.hpp"
+#include "query/estimate/tabulate.hpp"
+#include "query/groups/grouper.hpp"
+#include "statistics/tail_bounds.hpp"
+#include "tree/node_trees.hpp"
+#include "tree/sampled_units.hpp"
+#include "xpath/advice.hpp"
+
+namespace statsreduce {
+namespace {
+
+/// With fewer sampled base nodes expected, an answer from the node sample says nothing.
+constexpr double kFewestBaseNodes = 10;
+
+Groups from_records(const QueryPlan& plan, const SketchData& sketch) {
+  UnitTree tree(Tree::texts_for(plan.reads_text_nodes()));
+  Grouper grouper(plan, tree.tree());
+  for_each_kept_unit(sketch, tree, [&](const SampledUnit& unit, const UnitNodes& nodes) {
+    grouper.add({nodes, unit.probability, &sketch.shards.at(unit.shard), unit.offset});
+  });
+  return std::move(grouper.groups);
+}
+
+Groups from_documents(const QueryPlan& plan, const SketchData& sketch) {
+  Tree tree(Tree::texts_for(plan.reads_text_nodes()));
+  Grouper grouper(plan, tree);
+  for_each_document(sketch, tree, [&](const KeptUnit& root) {
+    grouper.add({{}, 1, &sketch.shards.at(root.shard), root.offset});
+  });
+  return std::move(grouper.groups);
+}
+
+Groups from_nodes(const QueryPlan& plan, const SketchData& sketch) {
+  std::set<std::string> names_below;
+  std::ignore = plan.contains([&](const Expression& expression) {
+    for (const PathStep& step : expression.steps) {
+      if (step.axis == Axis::descendant && step.test == PathStep::named) names_below.insert(step.name);
+    }
+    return false;
+  });
+  Tree tree(Tree::Texts::left_out);
+  Grouper grouper(plan, tree);
+  const double probability = 1 / std::max(1.0, sketch.nodes->kept.threshold());
+  for (const PlacedNode& placed : place_nodes(sketch)) {
+    const NodeId id = build_neighbourhood(tree, placed, names_below);
+    grouper.add({{id, id + 1, false}, probability, placed.shard, placed.node->begin, true});
+  }
+  return std::move(grouper.groups);
+}
+
+/// Why the node sample cannot answer, beyond what the query reaches.
+std::string why_not_nodes(const Reach& reach, const SketchData& sketch) {
+  if (!reach.refusal.empty()) return reach.refusal;
+  double bases = 0;
+  for (const Place& place : reach.base.places) bases += static_cast<double>(reach.index[place.path].node->count);
+  const double expected = bases / std::max(1.0, sketch.nodes->kept.threshold());
+  if (sketch.nodes->capacity > 0 && (expected >= kFewestBaseNodes || sketch.nodes->kept.threshold() == 0)) return "";
+  return fmt::format("the base nodes are too rare: about {:.1f} of the {} sampled nodes", expected,
+                     with_commas(sketch.nodes->capacity));
+}
+
+/// Relative to the estimate. It is 0 only for what is exact.
+double error_of(const Value& value, const Row& row, double confidence) {
+  if (value.exact) return 0;
+  if (!value.estimate || !value.low || !value.high) return kInfinity;
+  const double error = std::max(*value.high - *value.estimate, *value.estimate - *value.low);
+  // The bounds of a quantile may meet at a common value. Its rank is still an estimate.
+  return error > 0 ? error / std::abs(*value.estimate) : share_bound(1, static_cast<double>(row.support), confidence);
+}
+
+void compare_with_wanted_error(Answer& answer, const QueryPlan& plan, const SketchData& sketch) {
+  if (!plan.query.error) return;
+  double reached = answer.l1_bound.value_or(0);
+  for (const Row& row : answer.rows) {
+    for (const Value& value : row.values) {
+      const bool is_in_l1_bound = value.share && !answer.groups_overlap;
+      if (!is_in_l1_bound) reached = std::max(reached, error_of(value, row, answer.confidence));
+    }
+  }
+  if (reached == 0 && !answer.exact) reached = kInfinity;  // whole groups may be missing
+  answer.error_wanted = plan.query.error;
+  answer.error_reached = reached;
+  if (reached <= *plan.query.error) return;
+  // The error falls as the square root of the sample; the margin is for the noise in `reached` itself.
+  const double size = static_cast<double>(sketch.options.size) * std::pow(reached / *plan.query.error, 2) * 1.2;
+  constexpr double step = 1 << 16;
+  answer.size_needed =
+      static_cast<std::uint64_t>(std::ceil(std::min(size, static_cast<double>(sketch.input_bytes())) / step) * step);
+}
+
+Reach reach_in(const SketchData& sketch, const QueryPlan& plan, const PathIndex& index, Evidence evidence) {
+  const bool trimmed =
+      evidence == Evidence::nodes && sketch.nodes->trimmed;  // the other ways must not load that sample
+  return {
+      plan,
+      sketch,
+      index,
+      evidence,
+      {DropRule(sketch.options.drop, sketch.options.size), sketch.joins_dropped_text, sketch.options.depth, trimmed}};
+}
+
+void refuse_if_dropped(const Reach& reach) {
+  if (!reach.refused_for_dropped) return;
+  fail(Fault::unanswerable,
+       "the sketch cannot answer this: {}. Use --exact on the XML, or sketch it again with that field", reach.refusal);
+}
+
+/// The record sample if it can answer; else whole documents if the sketch has them; else the node sample.
+Reach choose_evidence(const SketchData& sketch, const QueryPlan& plan, const PathIndex& index) {
+  Reach first = reach_in(sketch, plan, index, plan.query.from_nodes ? Evidence::nodes : Evidence::records);
+  refuse_if_dropped(first);
+  if (plan.query.from_nodes) {
+    const std::string why = why_not_nodes(first, sketch);
+    if (why.empty()) return first;
+    fail(Fault::unanswerable,
+         "the node sample cannot answer this: {}. Leave out --from nodes, or sketch with more --nodes or a larger -k",
+         why);
+  }
+  if (first.refusal.empty()) return first;
+  Reach second = reach_in(sketch, plan, index, sketch.is_whole() ? Evidence::documents : Evidence::nodes);
+  if (sketch.is_whole() ? second.refusal.empty() : why_not_nodes(second, sketch).empty()) return second;
+  fail(Fault::unanswerable,
+       "the sketch cannot answer this: {}. Use --exact on the XML, name the element that holds them with "
+       "--record, or sketch with a --size above the input's {}{}",
+       first.refusal, format_bytes(static_cast<double>(sketch.input_bytes())), second.hints_for_refusal());
+}
+
+/// The sample may well lack the value, but `--exact` would stop at it.
+void refuse_if_unreadable(const Reach& reach) {
+  if (!reach.unreadable) return;
+  const auto& [value, field, where, wanted] = *reach.unreadable;
+  if (wanted == Wanted::extreme && sorts_as_date(value)) refuse_mixed_extremes(value, where);
+  refuse_value(wanted, value, where);
+}
+
+Groups evaluate(const QueryPlan& plan, const SketchData& sketch, Evidence evidence) {
+  if (evidence == Evidence::records) return from_records(plan, sketch);
+  return evidence == Evidence::documents ? from_documents(plan, sketch) : from_nodes(plan, sketch);
+}
+
+}  // namespace
+
+Answer answer_query(const QueryPlan& plan, const SketchData& sketch) {
+  const PathIndex index(sketch.summary);
+  const Reach reach = choose_evidence(sketch, plan, index);
+  const bool uses_nodes = reach.evidence == Evidence::nodes;
+  const bool sees_everything = uses_nodes ? sketch.nodes->kept.threshold() == 0 : sketch.is_whole();
+  std::optional<UnsampledWeight> unsampled;
+  if (!sees_everything) {
+    refuse_if_unreadable(reach);
+    unsampled.emplace(reach, sketch);
+  }
+  Answer answer = tabulate(reach, evaluate(plan, sketch, reach.evidence), unsampled ? &*unsampled : nullptr);
+  if (uses_nodes)
+    answer.notes.push_back(
+        fmt::format("From the sample of {}.", count_of(sketch.nodes->kept.entries().size(), "node")));
+  compare_with_wanted_error(answer, plan, sketch);
+  return limited(std::move(answer), plan.query);
+}
+
+}  // namespace statsreduce

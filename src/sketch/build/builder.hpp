@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pass/pass.hpp"
+#include "sketch/model/sketch.hpp"
+
+namespace statsreduce {
+
+/// The pass that makes a sketch: the outline, the facts of every field, and both samples.
+PassOf<SketchData> sketch_pass(const SketchOptions& options);
+
+}  // namespace statsreduce

@@ -1,0 +1,109 @@
+#include "sketch/format/format_1.hpp"
+
+#include "base/portable.hpp"
+#include "sketch/format/soundness.hpp"
+#include "sketch/model/scrub.hpp"
+
+namespace statsreduce {
+namespace {
+
+/// What `SampleRules::current` would have given in release 1.0.0. Never change it.
+constexpr SampleRules kRulesOfFormat1{1, 0xCB3B0D054FFA05E4, 0x10A88C3BCD5CAD79, 0xDFA6B03C7D043CFB,
+                                      0xA2DEC1A176CA94D6};
+
+/// The types whose stored members have changed since.
+struct Format1Layout : CurrentLayout {
+  using CurrentLayout::read;
+
+  template <class Reader>
+  static void read(Reader& reader, FieldStats& field) {
+    std::string first_date;
+    std::string last_date;
+    reader& field.numbers& field.texts& field.dates& field.longest& field.missing& field.comma_numbers;
+    reader& first_date& last_date& field.text_example& field.comma_example& field.values& field.months;
+    if (!first_date.empty()) field.times.add(first_date);
+    if (!last_date.empty()) field.times.add(last_date);
+  }
+
+  template <class Reader>
+  static void read(Reader& reader, PathNode& node) {
+    reader& node.count& node.branches& node.records& node.containers& node.left_out& node.successions;
+    reader& node.any_succession& node.unkeyed& node.keyed& node.other_keys& node.children;
+  }
+
+  template <class Reader>
+  static void read(Reader& reader, NodeSample& nodes) {
+    reader& nodes.capacity& nodes.depth& nodes.kept& nodes.patches;
+    nodes.trimmed = true;
+  }
+
+  template <class Reader>
+  static void read(Reader& reader, Context& context) {
+    bool above_inclusion = false;  // the inclusions tell that too
+    reader& context.parent& context.bytes& above_inclusion;
+  }
+
+  template <class Reader>
+  static void read(Reader& reader, SketchData& sketch) {
+    reader& sketch.options& sketch.shards& sketch.inclusions& sketch.grammars& sketch.flaws& sketch.passed_over;
+    reader& sketch.left_out& sketch.largest_unit& sketch.most_elements;
+    reader& sketch.summary& sketch.unplaced&* sketch.nodes&* sketch.strata[kRulesOfFormat1].sample;
+  }
+};
+
+/// Format 1 kept them with those of the record sample.
+void copy_inclusion_contexts(SketchData& sketch, const Contexts& all) {
+  for (const auto& [input, inclusion] : sketch.inclusions) {
+    for (auto context = all.find(inclusion.context); context != all.end() && context->first != 0;
+         context = all.find(context->second.parent))
+      sketch.inclusion_contexts.insert(*context);
+  }
+}
+
+/// Format 1 rounded wide integers, and ordered times by their text. Only a list of the values can mend that.
+void mend_extremes(FieldStats& field) {
+  constexpr std::size_t date_without_zone = 10;
+  field.rounded_integers = field.values.many && std::max(-field.numbers.low, field.numbers.high) >= kWideIntegers;
+  field.times_by_text = field.values.many && field.dates > 0 && field.longest > date_without_zone;
+  FieldStats listed;
+  for (const auto& [value, times] : field.values.counts) listed.add(value, parse_value(value), times);
+  field.wide_numbers = listed.wide_numbers;
+  field.times.merge(listed.times);
+}
+
+void mend_summary(PathNode& node, std::uint64_t largest_unit) {
+  mend_extremes(node.unkeyed);
+  mend_extremes(node.other_keys);
+  std::uint64_t not_blank = node.branches + node.unkeyed.count() + node.other_keys.count();
+  for (auto& [key, field] : node.keyed) {
+    mend_extremes(field);
+    not_blank += field.count();
+  }
+  // The lengths of blank values were not kept.
+  if (not_blank < node.count) node.longest_blank = largest_unit;
+  for (auto& [name, child] : node.children) mend_summary(child, largest_unit);
+}
+
+}  // namespace
+
+SketchData read_format_1(std::string_view payload) {
+  SketchData sketch;
+  PortableReader<Format1Layout>(payload).read_all(sketch);
+  Stratum& stratum = sketch.strata.at(kRulesOfFormat1);
+  stratum.sample->sort_units();  // they may be out of order within a shard
+  stratum.measure();
+  copy_inclusion_contexts(sketch, stratum.sample->contexts());
+  sketch.check_references();
+  Soundness(sketch, Soundness::Of::whole).check_samples(sketch);
+  mend_summary(sketch.summary, sketch.largest_unit);
+  sketch.joins_dropped_text = true;
+
+  // `--drop` reached only the leaves and attributes of kept records, and each file was taken alone.
+  DropRule drop(sketch.options.drop, UINT64_MAX);
+  if (!sketch.inclusions.empty()) drop.match_at_any_depth();
+  scrub_outline(sketch, drop);
+  scrub_samples(sketch, drop);
+  return sketch;
+}
+
+}  // namespace statsreduce
