@@ -124,7 +124,7 @@ void OpenCollection::load_stored() {
 }
 
 void OpenCollection::name_shards() {
-  std::vector<ShardName>& root = job.topology.sites.front().shards;
+  std::vector<SourcePattern>& root = job.topology.sites.front().shards;
   const std::set<std::string_view> stored(stored_paths_.begin(), stored_paths_.end());
   for (const Source& source : sources_) {
     if (!source.is_path()) {

@@ -1,6 +1,7 @@
 #include "statsreduce/sketch.hpp"
 
 #include "api/outcomes.hpp"
+#include "api/overwriting.hpp"
 #include "profile/description.hpp"
 #include "profile/sample_xml.hpp"
 #include "query/answer/from_sketch.hpp"
@@ -30,6 +31,7 @@ Sketch Sketch::from_bytes(std::string bytes) { return Sketch(sketch_from_bytes(s
 void Sketch::write(const Write& write, unsigned threads) const { write_sketch(*data_, write, threads); }
 
 void Sketch::save(const std::string& path) const {
+  refuse_overwriting(path, OutputKind::sketch, {});
   OutputFile file(path);
   write([&](std::string_view bytes) { file.write(bytes); });
   file.commit();

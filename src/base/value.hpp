@@ -27,8 +27,9 @@ ParsedValue parse_value(std::string_view value);
 /// Whether a trimmed value is blank or `ValueKind::missing`: it stands for no number, and for no time.
 bool is_absent(std::string_view value);
 
+constexpr std::size_t kMonthLength = 7;
 /// `2024-06` of a date.
-constexpr std::string_view month_of(std::string_view date) { return date.substr(0, 7); }
+constexpr std::string_view month_of(std::string_view date) { return date.substr(0, kMonthLength); }
 
 /// The shortest text that reads back as the number.
 inline std::string format_number(double number) { return Number(number).text(); }

@@ -58,7 +58,7 @@ class Reduction {
       if (leader(site) != rank_ || waits[site]) waits[sites_[site].parent] = true;
     }
     for (const std::size_t site : waiting) complete(site);
-    if (rank_ == 0 && leader(0) != 0) outcome_.result = receive(leader(0), 2 * sites_.size());
+    if (rank_ == 0 && leader(0) != 0) outcome_.result = receive(leader(0), tag_of_answer());
     invariant(read_.empty() && local_children_.empty(), "all that this rank read has gone up the tree");
     invariant(outcome_.result.has_value() == (rank_ == 0), "rank 0 has the result, and no other");
     transport_.flush();
@@ -68,6 +68,10 @@ class Reduction {
 
  private:
   [[nodiscard]] std::size_t leader(std::size_t site) const { return roster_.sites[site].team.front(); }
+
+  // A site's own result travels under its number.
+  [[nodiscard]] std::size_t tag_of_team(std::size_t site) const { return sites_.size() + site; }
+  [[nodiscard]] std::size_t tag_of_answer() const { return 2 * sites_.size(); }
 
   void announce_bytes() const {
     if (job_.progress == nullptr) return;
@@ -96,7 +100,7 @@ class Reduction {
     const std::vector<std::size_t>& team = own->team;
     const auto member = static_cast<std::size_t>(std::ranges::find(team, rank_) - team.begin());
     const auto senders = team_tree(roster_, team, job_.linear);
-    const std::size_t tag = sites_.size() + site;
+    const std::size_t tag = tag_of_team(site);
     for (const std::size_t sender : senders[member]) {
       Partial other = receive(team[sender], tag);
       timed([&] { result->merge(std::move(*other)); });
@@ -124,7 +128,7 @@ class Reduction {
     if (site == 0 && rank_ == 0) {
       outcome_.result = std::move(result);
     } else if (site == 0) {
-      send(0, 2 * sites_.size(), result);  // the root site is on a named host, but rank 0 answers
+      send(0, tag_of_answer(), result);  // the root site is on a named host, but rank 0 answers
     } else if (leader(parent) == rank_) {
       accumulate(local_children_[parent], std::move(result));
     } else {

@@ -85,12 +85,13 @@ void choose_leaders(const Topology& topology, Roster& roster) {
 
 /// What this rank lists of one name: its own files, its host's if it is first there, or the shared ones if it is rank
 /// 0.
-std::vector<ListedInput> list_own(const Site& site, const ShardName& name, const Roster& roster, std::size_t leader,
+std::vector<ListedInput> list_own(const Site& site, const SourcePattern& name, const Roster& roster, std::size_t leader,
                                   std::size_t rank, bool one_site) {
   const std::string& host = roster.ranks[rank].host;
   if (name.callers != nullptr) {
     // Two of these can have one name.
-    const std::string canonical = fmt::format("{}:{}", &name - site.shards.data(), name.pattern);
+    const auto namesakes = std::ranges::count(site.shards.data(), &name, name.pattern, &SourcePattern::pattern);
+    const std::string canonical = fmt::format("{}:{}", namesakes, name.pattern);
     return {{{.path = name.pattern, .canonical = canonical, .callers = name.callers}, {0}}};
   }
   std::string pattern = name.pattern;

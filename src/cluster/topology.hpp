@@ -11,7 +11,7 @@
 namespace statsreduce {
 
 /// A name for some inputs: a file, a folder or a pattern.
-struct ShardName {
+struct SourcePattern {
   std::string pattern;
   std::string place;                ///< `file:line`, if it comes from a topology file.
   bool local = false;               ///< Each host has its own files under this name.
@@ -24,7 +24,7 @@ struct ShardName {
 struct Site {
   std::size_t parent = 0;  ///< The root's is itself.
   std::vector<std::size_t> children;
-  std::vector<ShardName> shards;
+  std::vector<SourcePattern> shards;
   std::string host;  ///< If set, the shards are on this host's own disk.
   Renames renames;
 };

@@ -20,6 +20,9 @@ bool is_named_as_data(std::string_view path);
 
 bool is_named_as_compressed(std::string_view path);
 
+/// How a stored sketch starts.
+constexpr std::string_view kSketchMagic = "\x89SRK\r\n\x1A\n";
+
 constexpr std::size_t kLongestMagic = 8;
 /// Such as "a 7z archive", if it is packed in a format that we know and do not read. Else empty.
 std::string_view foreign_format(std::string_view start);

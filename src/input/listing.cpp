@@ -108,7 +108,10 @@ class Lister {
 /// Adds what the `parts` of a pattern match below `start`, of which `depth` parts were matched by wildcards or came
 /// after one. glob(3) would pass over a folder that it cannot read, and a link that leads nowhere.
 void add_matches(const fs::path& start, std::span<const std::string_view> parts, std::uint32_t depth, Lister& lister) {
-  if (parts.empty()) return void(lister.add_named(start, depth));
+  if (parts.empty()) {
+    lister.add_named(start, depth);
+    return;
+  }
   const fs::path folder = start.empty() ? "." : start;
   const fs::file_status status = fs::status(folder);
   if (!fs::exists(status) && fs::is_symlink(folder))

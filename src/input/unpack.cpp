@@ -127,8 +127,10 @@ class Unpacker {
   [[nodiscard]] Member::Kind kind_of(const std::string& path, Lookahead& bytes, const Layer& layer) const {
     if (layer.hidden) return Member::Kind::hidden;
     if (layer.inner_path.empty() && !input_.in_folder) {
-      const std::string_view format = bytes.peek(1).starts_with('<') ? "" : foreign_format(bytes.peek(kLongestMagic));
-      if (!format.empty())
+      if (bytes.peek(1).starts_with('<')) return Member::Kind::xml;
+      if (bytes.peek(kLongestMagic).starts_with(kSketchMagic.substr(0, 4)))
+        throw ReadError("it is a stored sketch, which is read only from a file of its own, uncompressed and whole");
+      if (const std::string_view format = foreign_format(bytes.peek(kLongestMagic)); !format.empty())
         throw ReadError(fmt::format("it is {}, which cannot be read as XML. Unpack it first", format));
       return Member::Kind::xml;
     }

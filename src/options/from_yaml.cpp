@@ -46,6 +46,7 @@ void set_from_yaml(const Options& options, const Yaml& mapping, std::string_view
   for (const auto& [key, value] : mapping.entries()) {
     if (key == callers_key) continue;
     const Option& option = *std::ranges::find(options.all, "--" + key, &Option::long_name);
+    if (option.unset) option.unset();
     for (const std::vector<std::string>& words : uses_of(option, value)) {
       try {
         option.set(words);

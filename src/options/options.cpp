@@ -28,7 +28,8 @@ Option& Options::each(std::string names, std::string value, std::string help,
 }
 
 void Options::flag(std::string names, std::string help, bool& target) {
-  const Option& added = add(std::move(names), "", std::move(help), 0, [&target](Option::Words) { target = true; });
+  Option& added = add(std::move(names), "", std::move(help), 0, [&target](Option::Words) { target = true; });
+  added.unset = [&target] { target = false; };
   add_writer([&target, name = added.long_name()](std::vector<std::string>& words) {
     if (target) words.push_back(name);
   });

@@ -22,7 +22,8 @@ struct Option {
   int words = 1;
   std::function<void(Words)> set;  ///< Called for each use, in the order given.
   std::string group = "Options";
-  bool needs_value = false;  ///< In a file, the key alone is a mistake. Else it is as if the key were not there.
+  std::function<void()> unset;  ///< Of a flag, which a query file can turn off again.
+  bool needs_value = false;     ///< In a file, the key alone is a mistake. Else it is as if the key were not there.
 
   /// `--output`.
   [[nodiscard]] std::string long_name() const;

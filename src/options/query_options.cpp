@@ -87,6 +87,7 @@ void declare_confidence(Options& options, double& confidence) {
 void declare_question(Options& options, Query& query) {
   options.text("--base", "XPATH", "The nodes to count or aggregate over", query.base);
   options.list("--by", "XPATH", "Group by this value; repeat for more dimensions", query.by);
+  options.all.back().needs_value = true;
   declare_aggregates(options, query.aggregates);
   options.text("--sort", "key|AGGREGATE", "Order of the rows (default: the first aggregate, largest first)",
                query.sort);

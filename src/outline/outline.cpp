@@ -27,7 +27,7 @@ void hang_from_inclusion(PathNode& tree, const Inclusion& inclusion, PathNode&& 
   for (const std::string& name : inclusion.path) parent = &parent->child(name);
   parent->any_succession = true;  // its neighbours did not know the root's name
   for (auto& [name, root] : documents.children) {
-    root.left_out = true;
+    root.beyond_context = true;
     parent->child(name).merge(std::move(root));
   }
 }

@@ -29,7 +29,7 @@ void add_to_pool(PathNode& pool, std::string_view name, const PathNode& node) {
   if (!name.starts_with('@')) pool.count += node.count;
   pool.records += node.records;
   pool.containers += node.containers;
-  pool.left_out |= node.left_out;
+  pool.beyond_context |= node.beyond_context;
   for (const auto& [child_name, child] : node.children) add_to_pool(pool, child_name, child);
 }
 
@@ -138,7 +138,7 @@ void PathNode::merge(PathNode&& other) {
   branches += other.branches;
   records += other.records;
   containers += other.containers;
-  left_out |= other.left_out;
+  beyond_context |= other.beyond_context;
   any_succession |= other.any_succession;
   dropped |= other.dropped;
   longest_blank = std::max(longest_blank, other.longest_blank);

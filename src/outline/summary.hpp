@@ -32,7 +32,7 @@ struct PathNode {
   std::uint64_t branches = 0;  ///< Instances with child elements.
   std::uint64_t records = 0;
   std::uint64_t containers = 0;
-  bool left_out = false;  ///< Some instance is a container's child, and not in its context.
+  bool beyond_context = false;  ///< Some instance is a container's child, and not in its context.
 
   /// The names of children that stand next to each other, unless there are too many to list. The last child
   /// stands before the empty name.
@@ -70,7 +70,7 @@ struct PathNode {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& count& branches& records& containers& left_out& successions& any_succession;
+    archive& count& branches& records& containers& beyond_context& successions& any_succession;
     archive& dropped& longest_blank& unkeyed& keyed& other_keys& children;
   }
 };

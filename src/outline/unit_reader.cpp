@@ -34,7 +34,7 @@ void report(Transition& transition, const NodeOfPath& node_of) {
     if (op.kind != Op::close) node.count += hits;
     node.records += std::exchange(op.path->records, 0);
     node.containers += std::exchange(op.path->containers, 0);
-    node.left_out |= std::exchange(op.path->left_out, false);
+    node.beyond_context |= std::exchange(op.path->beyond_context, false);
   }
 }
 

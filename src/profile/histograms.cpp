@@ -59,7 +59,7 @@ class FoldFinder {
 }  // namespace
 
 void add_histograms(PathDescription& documents, const SketchData& sketch) {
-  UnitTree units(Tree::Texts::left_out);
+  UnitTree units(Tree::Texts::none);
   const Tree& tree = units.tree();
   FoldFinder folds(tree, documents);
   std::string scratch;

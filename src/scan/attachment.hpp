@@ -14,6 +14,7 @@ class Attachment {
  public:
   template <class T>
   T& as() {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer is a good thing to attach
     static_assert(sizeof(T) <= Bytes && alignof(T) <= kAlignment && std::is_trivially_copyable_v<T>);
     return *std::launder(reinterpret_cast<T*>(bytes_.data()));
   }

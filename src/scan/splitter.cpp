@@ -85,7 +85,7 @@ bool Splitter::split_small_records() {
                    elements + before->next_elements - boundary.next_elements,
                    score_between(first, last)};
       ++before->next->records;
-      before->next->left_out = true;
+      before->next->beyond_context = true;
       first = last;
       before = &boundary;
     }
@@ -136,7 +136,7 @@ bool Splitter::split_element(const Op& open) {
     if (++parent.children <= parent.leading) {
       leading_rank = static_cast<std::uint32_t>(parent.children);
     } else {
-      path.left_out = true;
+      path.beyond_context = true;
     }
   }
   ++path.records;
@@ -189,7 +189,7 @@ void Splitter::emit_container(Path& path, std::uint64_t offset) {
   const LeadingRun run = leading_run(ahead, rule_);
   Container container{&path, offset, std::string(ahead.substr(0, run.bytes)), run.children, 0};
   const std::uint64_t begin = take_indentation(offset);
-  path.left_out |= !containers_.empty();
+  path.beyond_context |= !containers_.empty();
   ++path.containers;
   containers_.push_back(std::move(container));
   emit({UnitKind::container, offset, bytes(begin, end), &path, 1, 0, cursor_, last,

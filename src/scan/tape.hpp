@@ -45,7 +45,7 @@ struct Path {
   // Counted by the splitter.
   std::uint64_t records = 0;
   std::uint64_t containers = 0;
-  bool left_out = false;  ///< Some instance is a container's child, and not in its context.
+  bool beyond_context = false;  ///< Some instance is a container's child, and not in its context.
 
   bool in_use = false;
 

@@ -57,7 +57,12 @@ struct Cursor {
   }
 
   /// `score` is that of the token's value.
-  HWY_INLINE void complete(Score score) { (next++)->sum = (sum += transition->sum) += {0, score}; }
+  HWY_INLINE void complete(Score score) {
+    sum += transition->sum;
+    sum += {0, score};
+    next->sum = sum;
+    ++next;
+  }
 };
 
 /// For each value: a look at a bitmap to find its end, and one compare to confirm the markup after it. Both `quick` and

@@ -51,10 +51,10 @@ class WordReader final : public PieceReader {
       for (std::size_t at = 0; at < end; ++at) {
         if (is_continuation_byte(text[at])) continue;
         const std::uint64_t position = whole.characters++;
-        const double key = to_unit_interval(combine(stream, position));
-        if (key * sample_.kept.threshold() > 1) continue;
+        const double draw = to_unit_interval(combine(stream, position));
+        if (draw * sample_.kept.threshold() > 1) continue;
         const std::string_view subword = leading_characters(std::string_view(text).substr(at), k_);
-        sample_.kept.add({1 / key, 1, {identity, position, std::string(subword)}}, sample_.capacity);
+        sample_.kept.add({1 / draw, 1, {identity, position, std::string(subword)}}, sample_.capacity);
       }
       text.erase(0, end);
     }

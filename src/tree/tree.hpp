@@ -53,11 +53,11 @@ class Tree {
  public:
   /// What becomes of the text between tags. Directly in an element that is left open, it is always kept.
   enum class Texts {
-    left_out,
+    none,
     runs,   ///< One node for all between two tags, as it is written.
     nodes,  ///< As in XPath: a remark is a node of its own, and a text node is never empty.
   };
-  static Texts texts_for(bool reads_text_nodes) { return reads_text_nodes ? Texts::nodes : Texts::left_out; }
+  static Texts texts_for(bool reads_text_nodes) { return reads_text_nodes ? Texts::nodes : Texts::none; }
 
   explicit Tree(Texts texts);
 

@@ -168,6 +168,29 @@ TEST(Library, RunsTheExampleWithItsTopologyAndQueryFile) {
   EXPECT_NE(render_report(sketch.describe({.histograms = true}), "Orders", outcomes).find("U.K."), std::string::npos);
 }
 
+TEST(Library, KnowsMemoryAtAnyPlaceInAList) {
+  const std::string xml = events(10);
+  Sketch one = sketch_in_memory(xml, "a");
+  EXPECT_THROW(one.merge(Collection({Source::memory("<log/>", "b"), Source::memory(xml, "a")}).sketch()), Error);
+}
+
+TEST(Library, ReadsAStreamThatThrowsAtItsEnd) {
+  std::istringstream stream(events(100));
+  stream.exceptions(std::ios::failbit | std::ios::badbit);
+  EXPECT_EQ(only_value(Collection({Source::stream(stream)}).query_exactly(kSum)), 4950);
+}
+
+TEST(Library, SavesOverNoXml) {
+  const TempFolder folder;
+  const std::string path = folder.write("a.xml", events(10));
+  EXPECT_THROW(Sketch::build({path}).save(path), Error);
+  EXPECT_EQ(Sketch::build({path}).elements(), 11);
+}
+
+TEST(Library, RefusesACountWithAMeasure) {
+  EXPECT_THROW(check(Query{.base = "//e", .aggregates = {{Aggregate::count, "@v"}}}), Error);
+}
+
 TEST(Library, PlansEnergy) {
   const EnergyPlan plan = plan_energy(STATSREDUCE_FIXTURES "/../../configs/plan-point.yaml");
   EXPECT_TRUE(plan.chosen.feasible);

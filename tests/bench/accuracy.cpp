@@ -69,7 +69,7 @@ struct Score {
 
 /// Σv/π of a query without groups, before any clamping.
 double raw_total(const SketchData& sketch, const QueryPlan& plan) {
-  UnitTree tree(Tree::Texts::left_out);
+  UnitTree tree(Tree::Texts::none);
   Grouper grouper(plan, tree.tree());
   for_each_kept_unit(sketch, tree, [&](const SampledUnit& unit, const UnitNodes& nodes) {
     grouper.add({nodes, unit.probability, &sketch.shards.at(unit.shard), unit.offset});

@@ -101,3 +101,14 @@ def test_the_reports_command_asks_the_same(log, tmp_path):
     run("report", log, "--queries", queries, "-o", tmp_path / "a.html")
     first, second = html.parse(str(tmp_path / "a.html")).xpath("//pre/text()")
     assert first.endswith("--quantile 0.9 @v --error 0.05") and second.endswith("--quantile 0.1 @v --quantile 0.9 @t")
+
+
+def test_a_query_file_can_turn_a_flag_off(here):
+    write(here / "a.xml", "<r><a>1,5</a></r>")
+    write(here / "q.yaml", "- {name: a, base: //a, sum: ., decimal-comma: false}")
+    assert "1,5" in run("query", "a.xml", "--queries", "q.yaml", "--decimal-comma", status=2).stderr
+
+
+def test_a_sketch_on_a_pipe_is_named(here, log):
+    run("sketch", log, "-o", "a.srk")
+    assert "a stored sketch" in run("describe", "-", stdin=(here / "a.srk").read_bytes(), status=3).stderr

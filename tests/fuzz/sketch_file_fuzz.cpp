@@ -17,7 +17,7 @@ SketchData read_joined_sections(std::string_view sections) {
   PortableReader reader(sections);
   reader& sketch.options& sketch.joins_dropped_text& static_cast<Outline&>(sketch) & strata;
   for (const auto& [rules, extent] : strata) {
-    if (rules.keys != SampleRules::current().keys) throw ReadError("other keys");
+    if (rules.draws != SampleRules::current().draws) throw ReadError("other draws");
     sketch.strata[rules].extent = extent;
     reader&* sketch.strata[rules].sample;
   }

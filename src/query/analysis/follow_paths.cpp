@@ -92,7 +92,7 @@ std::pair<Facts, Facts> Follower::measure(const Measure& measure) {
   if (in_parts == nullptr) return {values(measure.expression, reach_.base.places, measure.wanted()), {}};
   Facts part = nodes(*in_parts, reach_.base.places, Way::in_parts);
   if (measure.expression.operation != Operation::count) read_values(part, measure.wanted(), in_parts->source);
-  return {in_parts == &measure.expression ? part : total_of(measure.expression, part), part};
+  return {measure.is_total_of_parts() ? total_of(measure.expression, part) : part, part};
 }
 
 Facts Follower::likely_measure(const Measure& asked) {
@@ -276,7 +276,7 @@ void Follower::add_below(const PathStep& step, PathId from, bool deep, Way way, 
 void Follower::check_way_down(PathId from, PathId to, Way way) {
   if (evidence_ != Evidence::records || way == Way::in_parts || way == Way::to_base) return;
   for (PathId id = to; id != from && found_.refusal.empty(); id = index_[id].parent) {
-    if (!index_[id].node->left_out) continue;
+    if (!index_[id].node->beyond_context) continue;
     refuse(fmt::format(
         "it needs every {} of one {} at once (a join across records, a position among them, or a test on all of "
         "them), but those are kept or dropped one by one",

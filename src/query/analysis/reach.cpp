@@ -28,13 +28,14 @@ std::string Obstacles::hints_for_refusal() const {
 Reach::Reach(const QueryPlan& query_plan, const Outline& of_outline, const PathIndex& paths, Evidence from,
              Omissions omitted)
     : plan(query_plan), outline(of_outline), index(paths), evidence(from), omissions(std::move(omitted)) {
-  base = Follower(*this, *this).base();
-  for (const Expression& dimension : plan.dimensions) dimensions.push_back(Follower(*this, *this).dimension(dimension));
+  Obstacles& found = *this;
+  base = Follower(*this, found).base();
+  for (const Expression& dimension : plan.dimensions) dimensions.push_back(Follower(*this, found).dimension(dimension));
   for (const Measure& measure : plan.measures) {
-    auto [values, nodes] = Follower(*this, *this).measure(measure);
+    auto [values, nodes] = Follower(*this, found).measure(measure);
     measures.push_back(std::move(values));
     parts.push_back(std::move(nodes));
-    likely_measures.push_back(Follower(*this, *this).likely_measure(measure));
+    likely_measures.push_back(Follower(*this, found).likely_measure(measure));
   }
   for (const CommonSteps& common : plan.common_steps) refuse_if_surely_repeated(*this, common);
 }

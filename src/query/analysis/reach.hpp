@@ -79,7 +79,7 @@ class Reach : public Obstacles {
   /// Of each measure's values or, if it is taken in parts, also of the nodes that it is made of.
   std::vector<Facts> measures, parts;
   /// As `measures`, if `tag[@k='x']` selects no more siblings than it does on average. The summary cannot confirm that,
-  /// so these may size the allowance for a discarded unit, and never make a value exact or clamp it.
+  /// so these may size the unsampled weight, and never make a value exact or clamp it.
   std::vector<Facts> likely_measures;
 
   /// The places and facts of any other path, with no checks.

@@ -51,7 +51,7 @@ UnsampledWeight::OfMeasure UnsampledWeight::weigh_parts(std::size_t index) const
   const double nodes = times(bases_per_node, of_nodes(parts.places));
   if (measure.expression.operation == Operation::count) return {kInfinity, nodes, 0};
   const double magnitudes = times(bases_per_node, of_magnitudes(parts.places));
-  return {path == &measure.expression ? nodes : kInfinity,
+  return {measure.is_total_of_parts() ? kInfinity : nodes,
           std::min(magnitudes, times(std::max(parts.high, 0.0), nodes)),
           std::min(magnitudes, times(std::max(-parts.low, 0.0), nodes))};
 }
@@ -106,8 +106,9 @@ double UnsampledWeight::of_magnitudes(const Places& places) const {
 }
 
 std::optional<UnsampledWeight::ValueFeatures> UnsampledWeight::value_features(const FieldDimension& dimension) {
-  if (!base_in_records_ || (dimension.characters != SIZE_MAX && dimension.characters != 7)) return std::nullopt;
-  ValueFeatures features{{}, dimension.characters == 7};
+  if (!base_in_records_ || (dimension.characters != SIZE_MAX && dimension.characters != kMonthLength))
+    return std::nullopt;
+  ValueFeatures features{{}, dimension.characters == kMonthLength};
   for (const Place& place : reach_.follow(*dimension.path, reach_.base.places).places) {
     const auto fields = field_ids_at(index_, place, has_inclusions_);
     if (!fields || place.text || features.fields.size() + fields->size() > kMostFields) return std::nullopt;
@@ -171,10 +172,10 @@ UnsampledWeight::OfMeasure UnsampledWeight::of_measure(std::size_t measure, doub
   const double values = times(likely.most, of_count);
   // Below a container there are units that have values and no base node.
   if (parts != nullptr && !base_in_records_) {
-    return {parts == &plan_.measures[measure].expression ? by_parts.values : values, by_parts.positive,
+    return {plan_.measures[measure].is_total_of_parts() ? values : by_parts.values, by_parts.positive,
             by_parts.negative};
   }
-  // An allowance of 0 would be a claim of certainty.
+  // A weight of 0 would be a claim of certainty.
   const auto side = [&](double likely_size, double sure_size) {
     return times(likely_size > 0 ? likely_size : std::max(sure_size, 0.0), values);
   };

@@ -19,7 +19,7 @@ class ExactQueries final : public UnitConsumer {
 
   void on_unit(const Unit& unit) override {
     if (unit.kind == UnitKind::text) return;
-    const WeighedUnit placed{units_.place(unit), 1, &reader_.shard(), unit.offset};
+    const EvaluatedUnit placed{units_.place(unit), 1, &reader_.shard(), unit.offset};
     for (Grouper& grouper : groupers_) grouper.add(placed);
   }
 

@@ -40,7 +40,7 @@ Groups from_nodes(const QueryPlan& plan, const SketchData& sketch) {
     }
     return false;
   });
-  Tree tree(Tree::Texts::left_out);
+  Tree tree(Tree::Texts::none);
   Grouper grouper(plan, tree);
   const double probability = 1 / std::max(1.0, sketch.nodes->kept.threshold());
   for (const PlacedNode& placed : place_nodes(sketch)) {
@@ -120,7 +120,8 @@ Reach choose_evidence(const SketchData& sketch, const QueryPlan& plan, const Pat
   }
   if (first.refusal.empty()) return first;
   Reach second = reach_in(sketch, plan, index, sketch.is_whole() ? Evidence::documents : Evidence::nodes);
-  if (sketch.is_whole() ? second.refusal.empty() : why_not_nodes(second, sketch).empty()) return second;
+  const std::string obstacle = sketch.is_whole() ? second.refusal : why_not_nodes(second, sketch);
+  if (obstacle.empty()) return second;
   fail(Fault::unanswerable,
        "the sketch cannot answer this: {}. Use --exact on the XML, name the element that holds them with "
        "--record, or sketch with a --size above the input's {}{}",

@@ -56,7 +56,7 @@ class Tabulator {
         intervals_(plan_.query.confidence),
         unsampled_(unsampled) {
     groups_.totals.resize(plan_.measures.size());
-    groups_.conversions.resize(plan_.parts());
+    groups_.conversions.resize(plan_.logs());
     if (unsampled != nullptr) summary_bounds_.emplace(reach);
   }
 
@@ -73,7 +73,11 @@ class Tabulator {
     answer_.exact = !answer_.unseen && std::ranges::all_of(answer_.rows, is_exact);
     for (std::size_t i = 0; i < plan_.measures.size(); ++i) {
       if (!plan_.measures[i].is_total()) continue;
-      plan_.dimensions.empty() ? add_density(i) : add_shares(i);
+      if (plan_.dimensions.empty()) {
+        add_density(i);
+      } else {
+        add_shares(i);
+      }
     }
     if (answer_.exact) answer_.l1_bound = 0;
     note_conversions(groups_.conversions, reach_, !unsampled_, answer_);
@@ -92,15 +96,14 @@ class Tabulator {
   [[nodiscard]] double of_count(GroupKey key) const { return unsampled_ ? unsampled_->of_count(key) : 0; }
 
   /// With an empty key, for all base nodes or for any one group of them.
-  [[nodiscard]] Knowledge knowledge(std::size_t measure, GroupKey key, double base_weight) const {
+  [[nodiscard]] Knowledge knowledge(std::size_t measure, GroupKey key, double unsampled_count) const {
     if (!unsampled_ || !summary_bounds_) return {};
     const Facts& facts = reach_.measures[measure];
     const Measure& asked = plan_.measures[measure];
     const Range bases = key.size() == plan_.dimensions.size() ? summary_bounds_->count(key)
                                                               : Range{0, summary_bounds_->base_count().high};
-    Knowledge known{unsampled_->of_measure(measure, base_weight), {facts.low, facts.high}, {0, HUGE_VAL}};
-    const Expression* parts = asked.nodes_in_parts();
-    const bool total = parts != nullptr && parts != &asked.expression;
+    Knowledge known{unsampled_->of_measure(measure, unsampled_count), {facts.low, facts.high}, {0, HUGE_VAL}};
+    const bool total = asked.is_total_of_parts();
     known.count.high = bases.high == 0 ? 0 : bases.high * facts.most;
     if (asked.aggregate.kind == Aggregate::count || total) known.count.low = bases.low;
     known.continued = total && std::ranges::any_of(reach_.base.places, [&](const Place& place) {
@@ -145,20 +148,20 @@ class Tabulator {
   void skip_dates(std::size_t measure, const Tally& tally) {
     const std::string& where = plan_.measures[measure].expression.source;
     if (!plan_.query.skip_non_numeric) refuse_mixed_extremes(tally.times.first(), where);
-    groups_.conversions[plan_.part_of_measure(measure)][where].add_skipped(tally.times.first(), tally.dates);
+    groups_.conversions[plan_.log_of_measure(measure)][where].add_skipped(tally.times.first(), tally.dates);
   }
 
   Row row_of(const RowOrigin& origin) {
     Row row{{}, origin.group->support};
     for (const std::string_view part : origin.key)
       row.key.push_back(part.empty() ? std::nullopt : std::optional<std::string>(part));
-    const double base_weight = of_count(origin.key);
+    const double unsampled_count = of_count(origin.key);
     for (std::size_t i = 0; i < plan_.measures.size(); ++i) {
-      const Knowledge known = knowledge(i, origin.key, base_weight);
+      const Knowledge known = knowledge(i, origin.key, unsampled_count);
       std::optional<Value> value;
       if (known.field != nullptr) {
         value = value_from_summary(plan_.measures[i], *known.field, summary_bounds_->base_count(), plan_.number_rule(),
-                                   groups_.conversions[plan_.part_of_measure(i)]);
+                                   groups_.conversions[plan_.log_of_measure(i)]);
       }
       from_summary_[i] = value.has_value();
       Tally& tally = origin.group->tallies[i];

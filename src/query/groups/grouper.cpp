@@ -7,10 +7,10 @@ namespace statsreduce {
 Grouper::Grouper(const QueryPlan& plan, const Tree& tree)
     : plan_(plan), evaluator_(tree, plan.number_rule()), found_(plan.measures.size()), keys_(plan.dimensions.size()) {
   groups.totals.resize(plan.measures.size());
-  groups.conversions.resize(plan.parts());
+  groups.conversions.resize(plan.logs());
 }
 
-void Grouper::add(const WeighedUnit& unit) {
+void Grouper::add(const EvaluatedUnit& unit) {
   if (!groups.error.empty() &&
       std::tie(groups.error_place.first, groups.error_place.second) <= std::tie(unit.shard->name, unit.offset))
     return;
@@ -27,12 +27,12 @@ void Grouper::add(const WeighedUnit& unit) {
   }
 }
 
-void Grouper::add_base(NodeId base, const WeighedUnit& unit) {
+void Grouper::add_base(NodeId base, const EvaluatedUnit& unit) {
   evaluator_.forget_texts();
   bool contributes = unit.own.has(base);
   if (!contributes && unit.alone) return;
   for (std::size_t i = 0; i < found_.size(); ++i) {
-    evaluator_.converter.log = &groups.conversions[plan_.part_of_measure(i)];
+    evaluator_.converter.log = &groups.conversions[plan_.log_of_measure(i)];
     contributes |= measure(plan_.measures[i], base, unit, found_[i]);
   }
   if (!contributes) return;
@@ -66,7 +66,7 @@ void Grouper::check_common_steps(NodeId base) {
 
 void Grouper::read_keys(NodeId base, bool own) {
   for (std::size_t i = 0; i < keys_.size(); ++i) {
-    evaluator_.converter.log = own ? &groups.conversions[QueryPlan::part_of_dimension(i)] : nullptr;
+    evaluator_.converter.log = own ? &groups.conversions[QueryPlan::log_of_dimension(i)] : nullptr;
     std::vector<std::string_view>& values = keys_[i];
     values.clear();
     const auto texts = evaluator_.texts(plan_.dimensions[i], {base});
@@ -83,7 +83,7 @@ void Grouper::read_keys(NodeId base, bool own) {
 }
 
 /// Returns whether the unit has anything for this measure below the base node.
-bool Grouper::measure(const Measure& measure, NodeId base, const WeighedUnit& unit, Found& found) {
+bool Grouper::measure(const Measure& measure, NodeId base, const EvaluatedUnit& unit, Found& found) {
   found.numbers.clear();
   found.total.reset();
   found.texts.clear();
@@ -119,7 +119,7 @@ bool Grouper::measure(const Measure& measure, NodeId base, const WeighedUnit& un
     if (expression.operation != Operation::count)
       take_value(measure, evaluator_.value_of(nodes[i]), parts->source, found);
   }
-  if (parts != &expression) {
+  if (measure.is_total_of_parts()) {
     if (expression.operation == Operation::sum) {
       ExactSum& total = found.total.emplace();
       for (const Number term : found.numbers) total.add(term);

@@ -10,7 +10,7 @@
 namespace statsreduce {
 
 /// A unit on a tree, and its chance of having been kept.
-struct WeighedUnit {
+struct EvaluatedUnit {
   UnitNodes own;
   double probability = 1;
   const Shard* shard = nullptr;
@@ -25,7 +25,7 @@ class Grouper {
   Grouper(const QueryPlan& plan, const Tree& tree);
 
   /// An `Error` stops this query only, and is kept in the groups.
-  void add(const WeighedUnit& unit);
+  void add(const EvaluatedUnit& unit);
 
   Groups groups;
 
@@ -39,8 +39,8 @@ class Grouper {
     bool continues = false;  ///< Its number is a part of a total that the base node's own unit counts.
   };
 
-  void add_base(NodeId base, const WeighedUnit& unit);
-  bool measure(const Measure& measure, NodeId base, const WeighedUnit& unit, Found& found);
+  void add_base(NodeId base, const EvaluatedUnit& unit);
+  bool measure(const Measure& measure, NodeId base, const EvaluatedUnit& unit, Found& found);
   void take_value(const Measure& measure, std::string_view text, std::string_view where, Found& found);
   void check_common_steps(NodeId base);
   void read_keys(NodeId base, bool own);

@@ -66,6 +66,9 @@ QueryPlan::QueryPlan(Query asked) : query(std::move(asked)) {
     dimensions.push_back(std::move(dimension));
   }
   for (Aggregate& aggregate : query.aggregates) {
+    if (aggregate.kind == Aggregate::count && !aggregate.measure.empty())
+      fail(Fault::usage, "a count takes no measure. Put a condition in the base, or take the sum of count({})",
+           aggregate.measure);
     if (aggregate.kind == Aggregate::median) aggregate.fraction = 0.5;
     if (!(aggregate.fraction >= 0 && aggregate.fraction <= 1))
       fail(Fault::usage, "--quantile takes a fraction from 0 to 1, such as 0.9");

@@ -17,6 +17,8 @@ struct Measure {
   /// If the measure can be taken one unit at a time below a base node that is a container: the nodes to take.
   /// That holds for a downward path, and for the sum or average of its `count()` or `sum()`.
   [[nodiscard]] const Expression* nodes_in_parts() const;
+  /// It is such a `count()` or `sum()`.
+  [[nodiscard]] bool is_total_of_parts() const { return nodes_in_parts() != nullptr && !expression.goes_down(); }
 
   [[nodiscard]] bool is_extreme() const { return aggregate.kind == Aggregate::min || aggregate.kind == Aggregate::max; }
   [[nodiscard]] bool is_quantile() const {
@@ -43,10 +45,10 @@ struct QueryPlan {
     return {query.decimal_comma, query.skip_non_numeric, query.thousands};
   }
 
-  /// The base, the dimensions and the measures are its parts, numbered in that order.
-  [[nodiscard]] std::size_t parts() const { return 1 + dimensions.size() + measures.size(); }
-  [[nodiscard]] static std::size_t part_of_dimension(std::size_t dimension) { return 1 + dimension; }
-  [[nodiscard]] std::size_t part_of_measure(std::size_t measure) const { return 1 + dimensions.size() + measure; }
+  /// The base, the dimensions and the measures each have a log of conversions, numbered in that order.
+  [[nodiscard]] std::size_t logs() const { return 1 + dimensions.size() + measures.size(); }
+  [[nodiscard]] static std::size_t log_of_dimension(std::size_t dimension) { return 1 + dimension; }
+  [[nodiscard]] std::size_t log_of_measure(std::size_t measure) const { return 1 + dimensions.size() + measure; }
 
   template <class Test>
   [[nodiscard]] bool contains(const Test& test) const {

@@ -1,8 +1,8 @@
-// How a unit gets into the record sample. It has one random key u, and a feature keeps it if weight/u is above that
+// How a unit gets into the record sample. It has one random draw u, and a feature keeps it if weight/u is above that
 // feature's threshold. Say the sample keeps one order in 100, and one of amount 50 with a chance of 1 in 20:
 //
-//   the scanner's loop    adds up bounds on all those chances, here 0.05 and a little: the unit's rate
-//   on_small_records      u = 0.7 is above the rate, as for most units, and that is all that the unit costs
+//   the scanner's loop    adds up bounds on all those chances, here 0.05 and a little: the unit's score
+//   on_small_records      u = 0.7 is above the score, as for most units, and that is all that the unit costs
 //   on_unit               u = 0.03 is below it, so the unit is weighed; the amount's feature admits it
 #include "sketch/build/builder.hpp"
 
@@ -14,7 +14,7 @@
 namespace statsreduce {
 namespace {
 
-/// The key that random bits give, rounded down to compare with rates.
+/// The draw that random bits give, rounded down to compare with rates.
 constexpr std::uint64_t as_rate(std::uint64_t bits) { return bits / (UINT64_MAX / kCertain + 1); }
 
 class SketchBuilder final : public UnitConsumer {
@@ -80,7 +80,7 @@ class SketchBuilder final : public UnitConsumer {
     *stratum.sample = std::move(records_);
     scrub_outline(sketch_, drop_);
     stratum.sample->settle();
-    stratum.measure();
+    stratum.update_extent();
     return std::move(sketch_);
   }
 
@@ -89,12 +89,12 @@ class SketchBuilder final : public UnitConsumer {
     return unit_bits(sketch_.options.seed, units_.shard_id(), offset);
   }
 
-  void offer_to_features(const Unit& unit, double key) {
+  void offer_to_features(const Unit& unit, double draw) {
     if (admitted_.size() < weighted_.size() + 2) admitted_.resize(weighted_.size() + 2);
     std::size_t count = 0;
     const auto consider = [&](Feature& feature, double weight) {
-      admitted_[count] = {&feature, weight / key};
-      count += feature.kept.admits(weight / key) ? 1U : 0U;
+      admitted_[count] = {&feature, weight / draw};
+      count += feature.kept.admits(weight / draw) ? 1U : 0U;
     };
     consider(uniform_, 1);
     consider(elements_, unit.elements);

@@ -77,7 +77,7 @@ std::uint64_t NodeSampler::patch_at(std::uint64_t offset, std::uint32_t depth) c
   return combine(combine(shard_, offset), depth);
 }
 
-/// Gives the unit's elements independent uniform keys, from the least up: the least of m keys above x is
+/// Gives the unit's elements independent uniform draws, from the least up: the least of m draws above x is
 /// x + (1 - x)(1 - (1 - u)^(1/m)), and it belongs to any element that has none yet.
 void NodeSampler::draw(const Unit& unit, std::uint64_t bits) {
   double least = to_unit_interval(first_draw(bits));
@@ -86,13 +86,13 @@ void NodeSampler::draw(const Unit& unit, std::uint64_t bits) {
   const auto element_at = [&](std::uint32_t place) {
     return moved.empty() || !moved.contains(place) ? place : moved[place];
   };
-  double key = 0;
+  double draw = 0;
   for (std::uint32_t left = unit.elements, draws = 1; left > 0 && chosen_.size() <= sample_.capacity; --left) {
-    key += (1 - key) * -std::expm1(std::log1p(-least) / left);
-    if (!sample_.kept.admits(1 / key)) break;
+    draw += (1 - draw) * -std::expm1(std::log1p(-least) / left);
+    if (!sample_.kept.admits(1 / draw)) break;
     if (!chosen_.empty()) moved.insert_or_assign(last_place, element_at(left));
     last_place = static_cast<std::uint32_t>(combine(bits, draws++) % left);
-    chosen_.emplace_back(element_at(last_place), 1 / key);
+    chosen_.emplace_back(element_at(last_place), 1 / draw);
     least = to_unit_interval(combine(bits, draws++));
   }
   std::ranges::sort(chosen_);

@@ -27,7 +27,7 @@ class NodeSampler {
   void start(std::uint64_t shard, std::uint64_t offset, std::span<const OpenContainer> containers,
              std::uint64_t root_patch);
 
-  /// `bits` is the unit's random stream. The least of its m keys is drawn first, so most units cost one compare.
+  /// `bits` is the unit's random stream. The least of its m draws is drawn first, so most units cost one compare.
   void offer(const Unit& unit, std::uint64_t bits) {
     if (to_unit_interval(first_draw(bits)) <= unit.elements * rate()) draw(unit, bits);
   }

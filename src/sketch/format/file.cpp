@@ -77,7 +77,7 @@ SketchData read_sections(std::shared_ptr<const StoredBytes> bytes, const std::st
   file->read("strata", strata);
   const auto soundness = std::make_shared<const Soundness>(sketch, of);
   for (const auto& [rules, extent] : strata) {
-    if (rules.keys != SampleRules::current().keys) refuse_newer(name, "a sample whose keys were drawn in another way");
+    if (rules.draws != SampleRules::current().draws) refuse_newer(name, "a sample that was drawn in another way");
     const auto check = [soundness, listed = extent](const RecordSample& sample) { soundness->check(sample, listed); };
     const std::string records = records_section(sketch.strata.size());
     sketch.strata[rules] = {extent, lazy_section<RecordSample>(file, name, records, check)};

@@ -27,7 +27,7 @@ struct Format1Layout : CurrentLayout {
 
   template <class Reader>
   static void read(Reader& reader, PathNode& node) {
-    reader& node.count& node.branches& node.records& node.containers& node.left_out& node.successions;
+    reader& node.count& node.branches& node.records& node.containers& node.beyond_context& node.successions;
     reader& node.any_succession& node.unkeyed& node.keyed& node.other_keys& node.children;
   }
 
@@ -91,7 +91,7 @@ SketchData read_format_1(std::string_view payload) {
   PortableReader<Format1Layout>(payload).read_all(sketch);
   Stratum& stratum = sketch.strata.at(kRulesOfFormat1);
   stratum.sample->sort_units();  // they may be out of order within a shard
-  stratum.measure();
+  stratum.update_extent();
   copy_inclusion_contexts(sketch, stratum.sample->contexts());
   sketch.check_references();
   Soundness(sketch, Soundness::Of::whole).check_samples(sketch);

@@ -6,13 +6,13 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "input/byte_source.hpp"
+#include "input/file_kinds.hpp"
 
 namespace statsreduce {
 namespace {
 
 /// The line ends and the high byte show at once if a transfer treated the file as text.
-constexpr std::string_view kMagic = "\x89SRK\r\n\x1A\n";
-constexpr std::size_t kHeaderBytes = kMagic.size() + 1;
+constexpr std::size_t kHeaderBytes = kSketchMagic.size() + 1;
 constexpr std::size_t kWordBytes = 8;
 /// The directory's offset, its checksum, and that of the whole file.
 constexpr std::size_t kTrailerBytes = 3 * kWordBytes;
@@ -72,7 +72,7 @@ class BytesInFile final : public StoredBytes {
 SectionWriter::SectionWriter(std::function<void(std::string_view)> emit, unsigned threads)
     : emit_(std::move(emit)), threads_(threads) {
   XXH3_64bits_reset(&checksum_);
-  write(std::string(kMagic) + static_cast<char>(kFormatVersion));
+  write(std::string(kSketchMagic) + static_cast<char>(kFormatVersion));
 }
 
 void SectionWriter::write(std::string_view bytes) {
@@ -120,7 +120,7 @@ std::shared_ptr<const StoredBytes> StoredBytes::in_memory(std::string bytes) {
 
 int StoredBytes::format_version() const {
   const std::string header = read(0, kHeaderBytes);
-  if (!header.starts_with(kMagic)) throw ReadError("its first bytes are wrong; was it copied as text?");
+  if (!header.starts_with(kSketchMagic)) throw ReadError("its first bytes are wrong; was it copied as text?");
   return static_cast<unsigned char>(header.back());
 }
 
@@ -134,7 +134,7 @@ std::string StoredBytes::checked_body() const {
   return bytes;
 }
 
-bool starts_as_sketch(std::string_view start) { return start.starts_with(kMagic.substr(0, 4)); }
+bool starts_as_sketch(std::string_view start) { return start.starts_with(kSketchMagic.substr(0, 4)); }
 
 SectionReader::SectionReader(std::shared_ptr<const StoredBytes> bytes) : bytes_(std::move(bytes)) {
   if (bytes_->size() < kHeaderBytes + kTrailerBytes) throw ReadError("it is cut short");

@@ -35,8 +35,8 @@ class SectionWriter {
 
   /// `entry` needs only what comes before its offset.
   template <class... Values>
-  void add(SectionEntry entry, const Values&... values) {
-    add_section(std::move(entry), [&](PortableWriter& writer) { (writer & ... & values); });
+  void add(const SectionEntry& entry, const Values&... values) {
+    add_section(entry, [&](PortableWriter& writer) { (writer & ... & values); });
   }
   /// Writes the directory.
   void finish();

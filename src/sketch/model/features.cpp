@@ -11,7 +11,9 @@ constexpr std::uint64_t kMostValueFeatures = 16384;
 
 /// The allowance of one of `counts[keyed]` features. Keyed fields can be thousands, so they only ever take half.
 std::uint64_t portion(std::uint64_t bytes, const std::array<std::uint64_t, 2>& counts, bool keyed) {
-  return bytes / (keyed || counts[1] > 0 ? 2 : 1) / std::max<std::uint64_t>(counts[keyed ? 1 : 0], 1);
+  const auto [unkeyed_count, keyed_count] = counts;
+  if (keyed || keyed_count > 0) bytes /= 2;
+  return bytes / std::max<std::uint64_t>(keyed ? keyed_count : unkeyed_count, 1);
 }
 
 }  // namespace

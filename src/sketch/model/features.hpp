@@ -12,8 +12,8 @@
 
 namespace statsreduce {
 
-/// A reason to keep a unit. Each gives a unit a weight, and keeps the units of highest weight/key that fit its
-/// allowance, a part of `--size`. All use the unit's one key, so they overlap and cost little.
+/// A reason to keep a unit. Each gives a unit a weight, and keeps the units of highest weight/draw that fit its
+/// allowance, a part of `--size`. All use the unit's one draw, so they overlap and cost little.
 struct Feature {
   /// Sketches store these numbers.
   enum Kind : std::uint8_t {

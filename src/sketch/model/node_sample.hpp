@@ -72,7 +72,7 @@ struct SampledNode {
 /// The patch for what follows the inclusion of `input`: the next siblings of that input's root.
 constexpr std::uint64_t patch_after_inclusion(std::uint64_t input) { return ~input; }
 
-/// The N nodes of smallest key.
+/// The N nodes of smallest draw.
 struct NodeSample {
   std::uint32_t capacity = 0;
   std::uint32_t depth = 0;

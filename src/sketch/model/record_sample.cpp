@@ -188,7 +188,7 @@ void RecordSample::merge(RecordSample&& other) {
 }
 
 std::vector<double> RecordSample::probabilities(std::uint64_t seed) const {
-  // A feature that discarded a unit gives it less than its key, and one that kept it more; so those that kept it
+  // A feature that discarded a unit gives it less than its draw, and one that kept it more; so those that kept it
   // suffice.
   std::vector<double> odds(units_.size());
   features_.for_each([&](const Feature& feature) {

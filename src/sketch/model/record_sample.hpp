@@ -28,7 +28,7 @@ struct KeptUnit {
   }
 };
 
-/// The random stream of one unit. Its first number is the unit's key.
+/// The random stream of one unit. Its first number is the unit's draw.
 constexpr std::uint64_t unit_bits(std::uint64_t seed, std::uint64_t shard, std::uint64_t offset) {
   return combine(combine(seed, shard), offset);
 }

@@ -12,7 +12,7 @@
 namespace statsreduce {
 
 /// Keeps the items of highest priority whose charges fit an allowance. The threshold is the priority of the first item
-/// that does not fit, and never falls. An item of weight w and uniform key u has priority w/u, so it is kept with
+/// that does not fit, and never falls. An item of weight w and uniform draw u has priority w/u, so it is kept with
 /// probability min(1, w/threshold). With equal weights and charges this is the paper's reservoir, in a form where
 /// merging gives exactly what one pass would.
 template <class Item>

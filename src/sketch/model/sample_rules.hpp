@@ -10,7 +10,7 @@ namespace statsreduce {
 /// remembering it.
 struct SampleRules {
   std::uint64_t revision = 0;     ///< Raised by hand, for a change that no fingerprint shows.
-  std::uint64_t keys = 0;         ///< A unit's random key. Its probability cannot be found without it.
+  std::uint64_t draws = 0;        ///< A unit's random draw. Its probability cannot be found without it.
   std::uint64_t feature_ids = 0;  ///< The hashes that name features.
   std::uint64_t allowances = 0;   ///< What each feature may keep, and when it is switched off.
   std::uint64_t units = 0;        ///< Which elements are records.
@@ -22,7 +22,7 @@ struct SampleRules {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& revision& keys& feature_ids& allowances& units;
+    archive& revision& draws& feature_ids& allowances& units;
   }
 };
 

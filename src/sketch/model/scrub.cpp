@@ -158,7 +158,7 @@ void scrub_samples(SketchData& sketch, const DropRule& rule) {
     scrub_contexts(sketch, rule, inclusion.shard, inclusion.context, sketch.inclusion_contexts, done);
   for (auto& [rules, stratum] : sketch.strata) {
     scrub_records(sketch, rule, *stratum.sample);
-    stratum.measure();
+    stratum.update_extent();
   }
   for (auto& entry : sketch.nodes->kept.entries()) {
     SampledNode& node = entry.item;

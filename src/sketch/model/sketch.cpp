@@ -25,7 +25,7 @@ void SketchData::merge(SketchData&& other) {
   for (auto& [rules, stratum] : other.strata) strata.at(rules).sample->merge(std::move(*stratum.sample));
   for (auto& [rules, stratum] : strata) {
     if (stratum.sample->features().size() > options.size) stratum.sample->merge(RecordSample(options.size));
-    stratum.measure();
+    stratum.update_extent();
   }
   nodes->merge(std::move(*other.nodes));
   Outline::merge(std::move(other));
@@ -46,7 +46,7 @@ void SketchData::complete() {
   scrub_outline(*this, drop);
   for (auto& [rules, stratum] : strata) {
     stratum.sample->settle();
-    stratum.measure();
+    stratum.update_extent();
   }
   if (!inclusions.empty() && unplaced.empty()) scrub_samples(*this, drop);
 }
@@ -96,7 +96,7 @@ Stratum::Extent SketchData::extent() const {
 std::vector<SampledUnit> SketchData::sampled_units() const {
   std::vector<SampledUnit> units;
   for (const auto& [rules, stratum] : strata) {
-    invariant(rules.keys == SampleRules::current().keys, "we know the keys of every sample");
+    invariant(rules.draws == SampleRules::current().draws, "we know the draws of every sample");
     const RecordSample& sample = *stratum.sample;
     const std::vector<double> probabilities = sample.probabilities(options.seed);
     const auto earlier_strata = std::ssize(units);

@@ -45,7 +45,7 @@ struct Stratum {
   Lazy<RecordSample> sample;
 
   /// After each change to the sample.
-  void measure() { extent = Extent::of(*sample); }
+  void update_extent() { extent = Extent::of(*sample); }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
@@ -64,7 +64,7 @@ struct SketchData : Outline {
   StoredOptions options;
   /// One, unless the sketch has grown under a release with other rules. Each shard is in one of them.
   std::map<SampleRules, Stratum> strata;
-  /// Every node has a uniform key under any rules, so one sample serves for all strata.
+  /// Every node has a uniform draw under any rules, so one sample serves for all strata.
   Lazy<NodeSample> nodes;
   bool joins_dropped_text = false;  ///< Format 1 made one text node of a dropped leaf that comments parted.
 

@@ -34,8 +34,9 @@ class Shop : public testing::Test {
   static std::string sales() {
     std::string xml = "<shop>";
     for (int i = 0; i < kSales; ++i) {
-      xml += fmt::format("<sale town='{}' price='{}'><note>{}</note>{}</sale>", i % 3 == 0 ? "Oslo" : "Lima",
-                         price_of(i), i == 77 ? "soon" : "5", repeat("<item><note>x</note></item>", i % 3U));
+      xml +=
+          fmt::format("<sale town='{}' price='{}'><note>{}</note>{}</sale>", i % 3 == 0 ? "Oslo" : "Lima", price_of(i),
+                      i == 77 ? "soon" : "5", repeat("<item><note>x</note></item>", static_cast<unsigned>(i % 3)));
     }
     return xml + "</shop>";
   }

@@ -83,7 +83,7 @@ TEST_F(SketchFile, OfALaterReleaseOpensUnlessItNeedsThatRelease) {
   EXPECT_TRUE(is_too_new(written_by_hand({{"columns"}})));
   EXPECT_TRUE(is_too_new(written_by_hand({}, 2)));
   auto stratum = sketch.strata.extract(SampleRules::current());
-  ++stratum.key().keys;
+  ++stratum.key().draws;
   sketch.strata.insert(std::move(stratum));
   EXPECT_TRUE(is_too_new(bytes_of(sketch)));
 }
