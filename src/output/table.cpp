@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
-#include "base/value.hpp"
+#include "rows/csv_cell.hpp"
 
 namespace statsreduce {
 namespace {
@@ -75,12 +75,8 @@ std::string Table::render(const Style& style) const {
 }
 
 Csv& Csv::text(std::string_view cell) {
-  const std::string_view start = trim(cell).substr(0, 1);
-  const bool formula = start.find_first_of("=+-@") == 0 && parse_value(cell).kind != ValueKind::number;
-  const bool quoted = cell.find_first_of("\",;\r\n\t") != std::string_view::npos;
-  text_.append(quoted ? "\"" : "").append(formula ? "'" : "");
-  for (const char c : cell) text_.append(c == '"' ? 2 : 1, c);
-  text_.append(quoted ? "\"," : ",");
+  append_csv_cell(text_, cell, /*verbatim=*/false);
+  text_ += ',';
   return *this;
 }
 
@@ -93,8 +89,7 @@ void Csv::end_row() { text_.back() = '\n'; }
 
 std::string Csv::finish(const Style& style) const {
   if (style.terminal) return printable_lines(text_);
-  const bool ascii = std::ranges::all_of(text_, [](unsigned char c) { return c < 0x80; });
-  return std::string(ascii ? "" : kByteOrderMark) + text_;
+  return std::string(needs_byte_order_mark(text_) ? kByteOrderMark : "") + text_;
 }
 
 }  // namespace statsreduce
