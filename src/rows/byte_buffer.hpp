@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <string_view>
 
 namespace statsreduce {
@@ -39,6 +40,17 @@ class ByteBuffer {
     const std::size_t end = size_ + sizeof number;
     std::memcpy(room(sizeof number), &number, sizeof number);
     size_ = end;
+  }
+
+  template <class Number>
+  void overwrite(std::size_t offset, Number number) {
+    std::memcpy(bytes_.get() + offset, &number, sizeof number);
+  }
+
+  /// What was appended, if it was only numbers of this type.
+  template <class Number>
+  [[nodiscard]] std::span<const Number> numbers() const {
+    return {reinterpret_cast<const Number*>(bytes_.get()), size_ / sizeof(Number)};
   }
 
   /// Seven bits a byte, the lowest first.

@@ -2,11 +2,13 @@
 
 #include <utility>
 
-#include "base/invariant.hpp"
 #include "base/text.hpp"
 #include "rows/csv_cell.hpp"
 #include "rows/csv_encoder.hpp"
 #include "rows/jsonl_encoder.hpp"
+#include "rows/parquet_encoder.hpp"
+#include "rows/parquet_facts.hpp"
+#include "rows/parquet_footer.hpp"
 
 namespace statsreduce {
 namespace {
@@ -15,27 +17,31 @@ constexpr std::size_t kHeldBack = 4 << 20;
 
 }  // namespace
 
-class ParquetFooter {};
-
 std::unique_ptr<RowEncoder> make_encoder(std::span<const NamedColumn> columns, TableStyle style) {
   if (style.format == TableFormat::csv) return make_csv_encoder(columns, style.verbatim);
-  invariant(style.format == TableFormat::jsonl, "the format has an encoder");
-  return make_jsonl_encoder(columns);
+  if (style.format == TableFormat::jsonl) return make_jsonl_encoder(columns);
+  return make_parquet_encoder(columns);
 }
 
 TableFile::TableFile(std::span<const NamedColumn> columns, TableStyle style, std::function<void(std::string_view)> emit)
     : style_(style), emit_(std::move(emit)) {
   if (style.format == TableFormat::csv) write(csv_header(columns, style.verbatim));
+  if (style.format == TableFormat::parquet) {
+    footer_ = std::make_unique<ParquetFooter>(columns);
+    write(kParquetMagic);
+  }
 }
 
 TableFile::~TableFile() = default;
 
 void TableFile::append(const Chunk& chunk) {
   if (chunk.rows == 0) return;
+  if (footer_) footer_->add_row_group(chunk, size_);
   write(chunk.bytes);
 }
 
 void TableFile::finish() {
+  if (footer_) write(footer_->finish().view());
   if (is_holding_) release_start();
 }
 
