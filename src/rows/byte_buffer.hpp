@@ -8,6 +8,8 @@
 #include <span>
 #include <string_view>
 
+#include "rows/plain_copy.hpp"
+
 namespace statsreduce {
 
 /// Bytes that grow at the end. Unlike a string, it lends room that it has not cleared, and its appends are inlined.
@@ -26,10 +28,8 @@ class ByteBuffer {
   }
   void keep_until(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.get()); }
 
-  void append(std::string_view text) {
-    std::ranges::copy(text, room(text.size()));
-    size_ += text.size();
-  }
+  void append(std::string_view text) { keep_until(copy_text(text, room(text.size()))); }
+  void append_repeated(char byte, std::size_t count) { keep_until(std::fill_n(room(count), count, byte)); }
 
   void append_byte(char byte) { append_number(byte); }
 
@@ -66,7 +66,7 @@ class ByteBuffer {
     constexpr std::size_t least_spare = 64;
     const std::size_t wanted = std::max(capacity_ + capacity_ / 2, size_ + more + least_spare);
     auto larger = std::make_unique_for_overwrite<Bytes>(wanted);
-    std::ranges::copy(view(), larger.get());
+    copy_text(view(), larger.get());
     bytes_ = std::move(larger);
     capacity_ = wanted;
   }

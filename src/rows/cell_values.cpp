@@ -1,6 +1,5 @@
 #include "rows/cell_values.hpp"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <chrono>
@@ -13,19 +12,6 @@
 namespace statsreduce {
 namespace {
 
-/// Up to 15 digits and these powers are exact as doubles, so one division rounds rightly.
-constexpr std::array<double, 16> kPowersOfTen{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                              1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-
-/// Takes the digits off the front of `text` and onto the end of `number`, which may wrap. Gives how many there were.
-std::size_t take_digits(std::string_view& text, std::uint64_t& number) {
-  std::size_t count = 0;
-  for (; count < text.size() && is_digit(text[count]); ++count)
-    number = 10 * number + static_cast<std::uint64_t>(text[count] - '0');
-  text.remove_prefix(count);
-  return count;
-}
-
 /// Whether `text`, which reads as `number`, is written as an integer, but as another one.
 bool is_rounded_integer(std::string_view text, double number) {
   if (number < kWideIntegers) return false;
@@ -36,27 +22,6 @@ bool is_rounded_integer(std::string_view text, double number) {
   std::array<char, std::numeric_limits<double>::max_exponent10 + 1> digits{};
   const char* end = std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed, 0).ptr;
   return text != std::string_view(digits.data(), end);
-}
-
-std::optional<double> read_magnitude(std::string_view text) {
-  std::string_view rest = text;
-  std::uint64_t mantissa = 0;
-  const std::size_t whole_digits = take_digits(rest, mantissa);
-  if (whole_digits > 1 && text.front() == '0') return std::nullopt;
-  if (rest.starts_with('.')) rest.remove_prefix(1);
-  const std::size_t decimals = take_digits(rest, mantissa);
-  const std::size_t digits = whole_digits + decimals;
-  if (digits == 0) return std::nullopt;
-  if (rest.empty() && digits < kPowersOfTen.size()) return static_cast<double>(mantissa) / kPowersOfTen[decimals];
-
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || is_rounded_integer(text, number)) return std::nullopt;
-  return number;
-}
-
-bool is_word(std::string_view text, std::string_view lower_case) {
-  return std::ranges::equal(text, lower_case, [](char c, char letter) { return (c | 0x20) == letter; });
 }
 
 /// Whether a time has more decimals than an `Instant` holds, and not only zeros there.
@@ -74,21 +39,16 @@ bool is_finer_than_an_instant(std::string_view text) {
 
 }  // namespace
 
-std::optional<double> read_real_cell(std::string_view text) {
-  const bool is_negative = text.starts_with('-');
-  if (is_negative) text.remove_prefix(1);
-  const std::optional<double> magnitude = read_magnitude(text);
-  if (!magnitude) return std::nullopt;
-  return is_negative ? -*magnitude : *magnitude;
+namespace cell_values {
+
+std::optional<double> read_any_magnitude(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || is_rounded_integer(text, number)) return std::nullopt;
+  return number;
 }
 
-std::optional<bool> read_boolean_cell(std::string_view text) {
-  if (is_word(text, "true")) return true;
-  if (is_word(text, "false")) return false;
-  return std::nullopt;
-}
-
-std::optional<std::int32_t> read_date_cell(std::string_view text) {
+std::optional<std::int32_t> read_any_date(std::string_view text) {
   const std::optional<WrittenTime> time = read_time(text);
   if (!time || time->precision != WrittenTime::Precision::day) return std::nullopt;
   // Not from the instant: `2024-01-31+02:00` starts on the 30th in UTC.
@@ -96,12 +56,14 @@ std::optional<std::int32_t> read_date_cell(std::string_view text) {
   return static_cast<std::int32_t>(day.time_since_epoch().count());
 }
 
-std::optional<std::int64_t> read_timestamp_cell(std::string_view text) {
-  constexpr std::uint64_t microsecond = 1'000'000'000'000;
+std::optional<std::int64_t> read_any_timestamp(std::string_view text) {
+  constexpr std::uint64_t attoseconds_per_microsecond = 1'000'000'000'000;
   const std::optional<WrittenTime> time = read_time(text);
-  if (!time || time->instant.attoseconds % microsecond != 0 || is_finer_than_an_instant(text)) return std::nullopt;
-  const auto fraction = static_cast<std::int64_t>(time->instant.attoseconds / microsecond);
+  if (!time || time->instant.attoseconds % attoseconds_per_microsecond != 0 || is_finer_than_an_instant(text))
+    return std::nullopt;
+  const auto fraction = static_cast<std::int64_t>(time->instant.attoseconds / attoseconds_per_microsecond);
   return time->instant.seconds * kMicrosecondsPerSecond + fraction;
 }
 
+}  // namespace cell_values
 }  // namespace statsreduce

@@ -23,11 +23,18 @@ class ColumnView {
     return slice;
   }
 
+  /// How many rows from `row` on, and before `end`, have no items.
+  [[nodiscard]] std::size_t empty_rows(std::size_t row, std::size_t end) const {
+    std::size_t count = 0;
+    while (row + count < end && rows_[row + count].empty()) ++count;
+    return count;
+  }
+
   [[nodiscard]] std::string_view text(std::uint32_t item) const { return items_[item]; }
 
   /// An item's value, by one of the readers of cell_values.hpp; nothing for a null.
   template <auto read>
-  [[nodiscard]] auto value(std::size_t row, std::uint32_t item) const -> decltype(read("")) {
+  [[nodiscard, gnu::always_inline]] auto value(std::size_t row, std::uint32_t item) const -> decltype(read("")) {
     if (!is_null_.empty() && is_null_[item] != 0) return {};
     if (const auto found = read(items_[item])) [[likely]]
       return *found;

@@ -8,7 +8,7 @@
 namespace statsreduce {
 namespace {
 
-bool has_value(const ColumnView& column, std::size_t row, std::uint32_t item) {
+[[gnu::always_inline]] inline bool has_value(const ColumnView& column, std::size_t row, std::uint32_t item) {
   switch (column.type().cell) {
     case CellType::text: return column.value<read_text_cell>(row, item).has_value();
     case CellType::integer: return column.value<read_integer_cell>(row, item).has_value();
@@ -21,12 +21,15 @@ bool has_value(const ColumnView& column, std::size_t row, std::uint32_t item) {
 }
 
 /// As it was written, once it is known to fit; empty for a null.
-std::string_view checked_text(const ColumnView& column, std::size_t row, std::uint32_t item) {
+[[gnu::always_inline]] inline std::string_view checked_text(const ColumnView& column, std::size_t row,
+                                                            std::uint32_t item) {
   return has_value(column, row, item) ? column.text(item) : std::string_view();
 }
 
-bool is_one_number(ColumnType type) {
-  return !type.is_list && (type.cell == CellType::integer || type.cell == CellType::real);
+/// Whether no cell of that type needs quotes or the guard. A time may hold a comma, and `-1|2` is no number.
+bool is_always_plain(ColumnType type) {
+  if (type.is_list) return false;
+  return type.cell == CellType::integer || type.cell == CellType::real || type.cell == CellType::boolean;
 }
 
 class CsvFormat {
@@ -38,8 +41,11 @@ class CsvFormat {
     for (const ColumnView& column : columns) {
       const std::string_view cell = cell_of(column, row);
       char* end = out.room(csv_cell_room(cell.size()) + 1);
-      // A number needs no guard, and to learn that from its text would be to read it again.
-      if (!cell.empty()) end = write_csv_cell(cell, verbatim_ || is_one_number(column.type()), end);
+      if (is_always_plain(column.type())) {
+        end = copy_text(cell, end);
+      } else if (!cell.empty()) {
+        end = write_csv_cell(cell, verbatim_, end);
+      }
       *end++ = &column == &columns.back() ? '\n' : ',';
       out.keep_until(end);
     }
@@ -49,13 +55,13 @@ class CsvFormat {
   [[nodiscard]] bool joined_bar() const { return joined_bar_; }
 
  private:
-  std::string_view cell_of(const ColumnView& column, std::size_t row) {
+  [[gnu::always_inline]] std::string_view cell_of(const ColumnView& column, std::size_t row) {
     const Slice items = column.items(row);
     if (items.empty()) return {};
     return items.size() == 1 ? checked_text(column, row, items.begin) : joined(column, row, items);
   }
 
-  std::string_view joined(const ColumnView& column, std::size_t row, Slice items) {
+  [[gnu::noinline]] std::string_view joined(const ColumnView& column, std::size_t row, Slice items) {
     list_.clear();
     for (std::uint32_t item = items.begin; item < items.end; ++item) {
       if (item > items.begin) list_.append_byte('|');
@@ -73,7 +79,7 @@ class CsvFormat {
     const std::size_t spaces = line.size() - 1;
     out.keep_until(line.data());
     out.append_byte('"');
-    out.keep_until(std::fill_n(out.room(spaces), spaces, ' '));
+    out.append_repeated(' ', spaces);
     out.append("\"\n");
   }
 

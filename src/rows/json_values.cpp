@@ -1,6 +1,5 @@
 #include "rows/json_values.hpp"
 
-#include <algorithm>
 #include <chrono>
 
 #include "rows/plain_copy.hpp"
@@ -26,7 +25,7 @@ char* write_escape(char c, char* to) {
     case '\r': *to++ = 'r'; break;
     case '\t': *to++ = 't'; break;
     default:
-      to = std::copy_n("u00", 3, to);
+      to = copy_text("u00", to);
       *to++ = hex_digits[static_cast<std::size_t>(c) / 16];
       *to++ = hex_digits[static_cast<std::size_t>(c) % 16];
   }
@@ -94,7 +93,7 @@ char* write_json_real(std::string_view text, char* to) {
     *to++ = '.';
     to = move_digits(text, to);
   }
-  return std::ranges::copy(text, to).out;  // the exponent
+  return copy_text(text, to);  // the exponent
 }
 
 char* write_json_date(std::int32_t days, char* to) {

@@ -9,23 +9,22 @@ namespace {
 
 constexpr std::string_view kNull = "null";
 
-char* write_word(std::string_view word, char* to) { return std::ranges::copy(word, to).out; }
-
-char* write_item(const ColumnView& column, std::size_t row, std::uint32_t item, char* to) {
+[[gnu::always_inline]] inline char* write_item(const ColumnView& column, std::size_t row, std::uint32_t item,
+                                               char* to) {
   const std::string_view text = column.text(item);
   switch (column.type().cell) {
     case CellType::text:
       if (column.value<read_text_cell>(row, item)) return write_json_text(text, to);
       break;
     case CellType::integer:
-      if (column.value<read_integer_cell>(row, item)) return write_word(text, to);
+      if (column.value<read_integer_cell>(row, item)) return copy_text(text, to);
       break;
     case CellType::real:
       if (column.value<read_real_cell>(row, item)) return write_json_real(text, to);
       break;
     case CellType::boolean:
       if (const auto truth = column.value<read_boolean_cell>(row, item))
-        return *truth ? write_word("true", to) : write_word("false", to);
+        return *truth ? copy_text("true", to) : copy_text("false", to);
       break;
     case CellType::date:
       if (const auto days = column.value<read_date_cell>(row, item)) return write_json_date(*days, to);
@@ -34,7 +33,7 @@ char* write_item(const ColumnView& column, std::size_t row, std::uint32_t item, 
       if (const auto time = column.value<read_timestamp_cell>(row, item)) return write_json_timestamp(*time, to);
       break;
   }
-  return write_word(kNull, to);
+  return copy_text(kNull, to);
 }
 
 void write_cell(const ColumnView& column, std::size_t row, ByteBuffer& out) {

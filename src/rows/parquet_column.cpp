@@ -1,5 +1,6 @@
 #include "rows/parquet_column.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 #include <type_traits>
@@ -26,11 +27,15 @@ class ColumnOf final : public ParquetColumn {
   }
 
   void add(const ColumnView& column, std::size_t rows) override {
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (column.type().is_list) {
-        add_list(column, row);
+    for (std::size_t row = 0; row < rows;) {
+      // In a wide table most cells are empty, so they are taken many at a time.
+      const std::size_t empty_rows = column.empty_rows(row, std::min(rows, row + kSmallestPage));
+      if (empty_rows > 0) {
+        levels_.add_empty_rows(column.type().is_list, empty_rows);
+        row += empty_rows;
       } else {
-        add_scalar(column, row);
+        add_row(column, row);
+        ++row;
       }
       // Only here, since a page must end with a row.
       if (levels_.entries() + values_.size() >= page_bytes_ || drops_dictionary_) [[unlikely]]
@@ -67,18 +72,15 @@ class ColumnOf final : public ParquetColumn {
   using Value = typename decltype(read(""))::value_type;
   static constexpr bool kIsBoolean = std::is_same_v<Value, bool>;
 
-  void add_scalar(const ColumnView& column, std::size_t row) {
+  void add_row(const ColumnView& column, std::size_t row) {
     const Slice items = column.items(row);
-    const bool has_value = !items.empty() && add_item(column, row, items.begin);
-    levels_.add_scalar(has_value);
-  }
-
-  void add_list(const ColumnView& column, std::size_t row) {
-    const Slice items = column.items(row);
-    if (items.empty()) levels_.add_empty_list();
     for (std::uint32_t item = items.begin; item < items.end; ++item) {
       const bool has_value = add_item(column, row, item);
-      levels_.add_list_item(item == items.begin, has_value);
+      if (column.type().is_list) {
+        levels_.add_list_item(item == items.begin, has_value);
+      } else {
+        levels_.add_scalar(has_value);
+      }
     }
   }
 

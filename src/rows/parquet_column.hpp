@@ -9,6 +9,9 @@
 
 namespace statsreduce {
 
+constexpr std::size_t kSmallestPage = 1 << 10;
+constexpr std::size_t kLargestPage = 256 << 10;
+
 /// Writes one column of one row group. It compresses each page as soon as that is full, while it is still in the cache.
 class ParquetColumn {
  public:

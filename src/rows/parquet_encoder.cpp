@@ -20,7 +20,7 @@ constexpr std::uint64_t kMostRows = 1 << 20;
 /// The open pages of a wide table are smaller, so that most of the memory is left for finished ones.
 std::size_t page_bytes_for(std::size_t columns) {
   constexpr std::size_t all_pages = 8 << 20;
-  return std::clamp<std::size_t>(all_pages / columns, 1 << 10, 256 << 10);
+  return std::clamp(all_pages / columns, kSmallestPage, kLargestPage);
 }
 
 class ParquetEncoder final : public RowEncoder {

@@ -16,8 +16,15 @@ namespace statsreduce {
 class Levels {
  public:
   void add_scalar(bool has_value) { definition_.append_byte(has_value ? 1 : 0); }
-  void add_empty_list() { add_to_list(/*is_first=*/true, kEmptyList); }
-  void add_list_item(bool is_first, bool has_value) { add_to_list(is_first, has_value ? kItem : kNullItem); }
+  void add_list_item(bool is_first, bool has_value) {
+    repetition_.append_byte(is_first ? 0 : 1);
+    definition_.append_byte(has_value ? kItem : kNullItem);
+  }
+  /// Nulls, or empty lists.
+  void add_empty_rows(bool is_list, std::size_t count) {
+    if (is_list) repetition_.append_repeated(0, count);
+    definition_.append_repeated(is_list ? kEmptyList : 0, count);
+  }
 
   [[nodiscard]] std::size_t entries() const { return definition_.size(); }
   [[nodiscard]] std::size_t memory() const { return definition_.capacity() + repetition_.capacity(); }
@@ -29,11 +36,6 @@ class Levels {
   static constexpr char kEmptyList = 1;
   static constexpr char kNullItem = 2;
   static constexpr char kItem = 3;
-
-  void add_to_list(bool is_first, char definition) {
-    repetition_.append_byte(is_first ? 0 : 1);
-    definition_.append_byte(definition);
-  }
 
   ByteBuffer repetition_, definition_;
 };

@@ -40,7 +40,7 @@ inline std::size_t first_of(Halves marks) {
 }
 
 /// Copies 1 to 16 bytes, with moves that may overlap. Each of them is in the result, and no other is.
-inline Halves copy_short(const char* from, std::size_t size, char* to) {
+[[gnu::always_inline]] inline Halves copy_short(const char* from, std::size_t size, char* to) {
   if (size >= 8)
     return Halves{copy_word<std::uint64_t>(from, to), copy_word<std::uint64_t>(from + size - 8, to + size - 8)};
   if (size >= 4) {
@@ -56,6 +56,16 @@ inline Halves copy_short(const char* from, std::size_t size, char* to) {
 }
 
 }  // namespace plain_copy
+
+/// Gives the end of the copy. Most cells are too short to repay a call of `memcpy`.
+[[gnu::always_inline]] inline char* copy_text(std::string_view text, char* to) {
+  if (text.size() > sizeof(ByteVector)) {
+    std::memcpy(to, text.data(), text.size());
+  } else if (!text.empty()) {
+    plain_copy::copy_short(text.data(), text.size(), to);
+  }
+  return to + text.size();
+}
 
 /// Copies `text` up to its first special byte, and gives the length of that start. `to` has room for all of `text`.
 template <class Special>
