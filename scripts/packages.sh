@@ -7,6 +7,8 @@ build_packages=(g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libb
 test_packages=(libgtest-dev libpugixml-dev libxml2-dev libxml2-utils python3-pytest python3-lxml zstd iproute2 mame-data chromium
   dpkg-dev file git slurmctld slurmd slurm-client munge)
 lint_packages=(clang-format-16 clang-tidy-16 shellcheck flake8 mypy)
+# Debian has no readers of Parquet, so these are from conda-forge. DuckDB needs pytz to give Python a timestamp.
+reader_packages=(python pyarrow python-duckdb pytz pandas)
 
 install_missing() {
   if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
@@ -27,6 +29,21 @@ install_missing() {
   "${as_root[@]}" apt-get update -qq
   # The tests start their own Slurm. RUNLEVEL=1 asks the packages not to start theirs.
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive RUNLEVEL=1 apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Makes the environment in which tests/cli/readers.py reads our tables, unless it has these packages already.
+install_readers() {
+  local environment=$PWD/build/readers
+  local made_of=$environment/asked-for.txt
+  if [[ -f $made_of && $(<"$made_of") == "${reader_packages[*]}" ]]; then return; fi
+  if ! command -v micromamba >/dev/null; then
+    echo "There is no micromamba here, so the tests that need pyarrow and DuckDB are skipped." >&2
+    return
+  fi
+  echo "Installing into build/readers: ${reader_packages[*]}" >&2
+  rm -rf "$environment"
+  micromamba create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge "${reader_packages[@]}"
+  echo "${reader_packages[*]}" >"$made_of"
 }
 
 # Open MPI refuses to run as root unless told twice.

@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=scripts/packages.sh
 source scripts/packages.sh
 install_missing "${build_packages[@]}" "${test_packages[@]}"
+install_readers
 
 CMAKE_GENERATOR=Ninja cmake -S . -B build -DBUILD_TESTING=ON -DSTATSREDUCE_WERROR=ON
 cmake --build build --parallel "$(nproc)"

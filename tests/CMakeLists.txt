@@ -45,6 +45,10 @@ find_package(pugixml REQUIRED)
 add_library(peers OBJECT bench/peers.cpp)
 target_link_libraries(peers PRIVATE pugixml::pugixml)
 
+# cli/test_tables.py gives it tables, and reads what it writes with other programs.
+add_executable(write_table rows/write_table.cpp)
+target_link_libraries(write_table PRIVATE rows base nlohmann_json::nlohmann_json)
+
 add_executable(library_example "${PROJECT_SOURCE_DIR}/docs/example/main.cpp")
 target_link_libraries(library_example PRIVATE statsreduce)
 
