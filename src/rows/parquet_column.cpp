@@ -152,7 +152,7 @@ class ColumnOf final : public ParquetColumn {
   std::optional<Dictionary<Value>> dictionary_;
   bool drops_dictionary_ = false;  ///< At the end of this row.
 
-  Extremes<Value> extremes_;
+  ColumnExtremes<Value> extremes_;
   ColumnFacts facts_;
   std::string dictionary_page_;
   std::vector<std::string> data_pages_;

@@ -31,7 +31,7 @@ Extreme after_all_with(std::string_view start) {
 
 }  // namespace
 
-void Extremes<std::string_view>::compare(std::string_view start) {
+void ColumnExtremes<std::string_view>::compare(std::string_view start) {
   if (!has_values_ || start < least_) {
     least_ = start;
     first_of_least_ = start.empty() ? 0 : first_byte(start);
@@ -43,12 +43,12 @@ void Extremes<std::string_view>::compare(std::string_view start) {
   has_values_ = true;
 }
 
-Extreme Extremes<std::string_view>::least() const {
+Extreme ColumnExtremes<std::string_view>::least() const {
   return {
       .bytes = std::string(leading_bytes(least_, kLongest)), .is_known = true, .is_exact = least_.size() <= kLongest};
 }
 
-Extreme Extremes<std::string_view>::greatest() const {
+Extreme ColumnExtremes<std::string_view>::greatest() const {
   if (greatest_.size() <= kLongest) return {.bytes = greatest_, .is_known = true};
   return after_all_with(leading_bytes(greatest_, kLongest));
 }

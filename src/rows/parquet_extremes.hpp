@@ -11,7 +11,7 @@ namespace statsreduce {
 
 /// The least and the greatest of a column's values, by which readers skip row groups. They need at least one value.
 template <class Value>
-class Extremes {
+class ColumnExtremes {
  public:
   void add(Value value) {
     least_ = std::min(least_, value);
@@ -34,7 +34,7 @@ class Extremes {
 
 /// Text is ordered by its bytes. A long one gives a bound that is short, and still valid UTF-8.
 template <>
-class Extremes<std::string_view> {
+class ColumnExtremes<std::string_view> {
  public:
   void add(std::string_view text) {
     // A first byte between those of the extremes settles most texts.

@@ -20,8 +20,8 @@ std::string runs_of(const std::vector<std::uint32_t>& numbers, unsigned width) {
   return std::string(out.view());
 }
 
-Extremes<std::string_view> extremes_of(std::string_view text) {
-  Extremes<std::string_view> extremes;
+ColumnExtremes<std::string_view> extremes_of(std::string_view text) {
+  ColumnExtremes<std::string_view> extremes;
   extremes.add(text);
   return extremes;
 }
@@ -74,7 +74,7 @@ TEST(RunLength, PacksWhatLiesBetweenRuns) {
   EXPECT_EQ(runs_of(std::vector<std::uint32_t>(16, 0x102), 9), "\x20\x02\x01");
 }
 
-TEST(Extremes, OfLongTextAreShortBounds) {
+TEST(ColumnExtremes, OfLongTextAreShortBounds) {
   const std::string start(60, 'a');
   EXPECT_TRUE(extremes_of(start + "bcde").greatest().is_exact);
   EXPECT_FALSE(extremes_of(start + "bcdef").least().is_exact);
