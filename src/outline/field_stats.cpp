@@ -28,6 +28,7 @@ void ValueCounts::limit(std::size_t most) {
 void FieldStats::add(std::string_view value, const ParsedValue& parsed, std::uint64_t occurrences) {
   if (parsed.kind == ValueKind::blank || occurrences == 0) return;
   values.add(value, occurrences);
+  widen_type(value, parsed);
   switch (parsed.kind) {
     case ValueKind::number:
       numbers.add(parsed.number, occurrences);
@@ -48,12 +49,17 @@ void FieldStats::add(std::string_view value, const ParsedValue& parsed, std::uin
   }
 }
 
+void FieldStats::widen_type(std::string_view value, const ParsedValue& parsed) {
+  if (type != ValueType::text) type = join(type, type_of_value(value, parsed));
+}
+
 void FieldStats::widen_dates(std::string_view date) { times.add(leading_bytes(date, kLongestFewValue)); }
 
 void FieldStats::forget_values() {
   FieldStats left;
   left.texts = count();
   left.longest = longest;
+  left.type = ValueType::text;
   left.dropped = true;
   left.values.give_up();
   *this = left;
@@ -66,6 +72,7 @@ void FieldStats::merge(const FieldStats& other) {
   dates += other.dates;
   missing += other.missing;
   longest = std::max(longest, other.longest);
+  type = join(type, other.type);
   wide_numbers.merge(other.wide_numbers);
   times.merge(other.times);
   dropped |= other.dropped;

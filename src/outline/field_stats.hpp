@@ -9,6 +9,7 @@
 
 #include "base/time.hpp"
 #include "base/value.hpp"
+#include "outline/value_type.hpp"
 
 namespace statsreduce {
 
@@ -71,6 +72,7 @@ struct FieldStats {
   NumberRange numbers;
   std::uint64_t texts = 0;
   std::uint64_t longest = 0;  ///< In bytes, as written.
+  ValueType type = ValueType::none;
   std::uint64_t dates = 0;
   std::uint64_t missing = 0;
   NumberRange comma_numbers;
@@ -85,6 +87,7 @@ struct FieldStats {
 
   /// `value` is decoded and trimmed.
   void add(std::string_view value, const ParsedValue& parsed, std::uint64_t occurrences);
+  void widen_type(std::string_view value, const ParsedValue& parsed);
   void widen_dates(std::string_view date);
   void merge(const FieldStats& other);
   void forget_values();
@@ -98,7 +101,7 @@ struct FieldStats {
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& numbers& texts& dates& longest& missing& comma_numbers& wide_numbers& times;
-    archive& text_example& comma_example& values& months& dropped& rounded_integers& times_by_text;
+    archive& text_example& comma_example& values& months& dropped& rounded_integers& times_by_text& type;
   }
 
  private:

@@ -72,6 +72,12 @@ void limit_keys(PathNode& node, std::size_t most) {
   for (std::size_t i = most; i < names.size(); ++i) node.other_keys.merge(node.keyed.extract(names[i]).mapped());
 }
 
+/// What a thread sees of a container's children depends on where its piece begins and ends.
+void assume_repeats_in_container(PathNode& node) {
+  if (node.containers == 0) return;
+  for (auto& [name, child] : node.children) child.repeats = !name.starts_with('@');
+}
+
 void limit_values(FieldStats& field, std::size_t most) {
   field.values.limit(most);
   field.months.limit(kMostMonths);
@@ -120,6 +126,7 @@ std::uint64_t PathNode::elements() const {
 
 bool PathNode::may_repeat(const std::string& name) const {
   if (name.starts_with('@')) return false;
+  if (const PathNode* child = find(name); child != nullptr && !child->repeats) return false;
   if (any_succession) return true;
   std::set<std::string_view> reached;
   std::vector<const std::string*> todo{&name};
@@ -139,6 +146,10 @@ void PathNode::merge(PathNode&& other) {
   records += other.records;
   containers += other.containers;
   beyond_context |= other.beyond_context;
+  repeats |= other.repeats;
+  is_mixed |= other.is_mixed;
+  may_be_mixed |= other.may_be_mixed;
+  latest_place = std::max(latest_place, other.latest_place);
   any_succession |= other.any_succession;
   dropped |= other.dropped;
   longest_blank = std::max(longest_blank, other.longest_blank);
@@ -158,6 +169,7 @@ void PathNode::prune() {
   for_each_path(*this, {}, [&](PathNode& node, const PathRank&) {
     node.any_succession |= node.successions.size() > kMostSuccessions;
     if (node.any_succession) node.successions.clear();
+    assume_repeats_in_container(node);
     limit_keys(node, keys);
     limit_values(node.unkeyed, most_values(paths));
     limit_values(node.other_keys, 0);

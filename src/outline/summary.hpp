@@ -33,6 +33,12 @@ struct PathNode {
   std::uint64_t records = 0;
   std::uint64_t containers = 0;
   bool beyond_context = false;  ///< Some instance is a container's child, and not in its context.
+  /// It occurs twice in some parent. It is also set where that was not looked into: below a container, by a pass that
+  /// counts no fields, and in format 1.
+  bool repeats = false;
+  bool is_mixed = false;           ///< Some instance has text, other than white space, beside child elements.
+  bool may_be_mixed = false;       ///< A sketch of format 1 did not know.
+  std::uint32_t latest_place = 0;  ///< Of an attribute: the most others that stand before it in a tag.
 
   /// The names of children that stand next to each other, unless there are too many to list. The last child
   /// stands before the empty name.
@@ -59,7 +65,8 @@ struct PathNode {
   /// The elements of this path and below it.
   [[nodiscard]] std::uint64_t elements() const;
 
-  /// Whether an element can have two children of this name. A repeat needs a cycle among the successions.
+  /// Whether an element can have two children of this name: by the child's `repeats`, and only if there is a cycle
+  /// among the successions.
   [[nodiscard]] bool may_repeat(const std::string& name) const;
 
   void merge(PathNode&& other);
@@ -72,6 +79,7 @@ struct PathNode {
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& count& branches& records& containers& beyond_context& successions& any_succession;
     archive& dropped& longest_blank& unkeyed& keyed& other_keys& children;
+    archive& repeats& is_mixed& may_be_mixed& latest_place;
   }
 };
 

@@ -18,7 +18,7 @@ void report_blanks(const Transition& transition, const NodeOfPath& node_of) {
 }
 
 /// The scanner counted transitions; the summary wants paths.
-void report(Transition& transition, const NodeOfPath& node_of) {
+void report(Transition& transition, const NodeOfPath& node_of, bool repeats_are_found) {
   const std::uint64_t hits = transition.take_new_hits();
   for (const Op& op : transition.ops) {
     if (op.kind == Op::content) continue;
@@ -32,6 +32,7 @@ void report(Transition& transition, const NodeOfPath& node_of) {
     if (op.kind == Op::include) continue;
     PathNode& node = node_of(*op.path);
     if (op.kind != Op::close) node.count += hits;
+    node.repeats |= op.kind == Op::open && !repeats_are_found;
     node.records += std::exchange(op.path->records, 0);
     node.containers += std::exchange(op.path->containers, 0);
     node.beyond_context |= std::exchange(op.path->beyond_context, false);
@@ -206,7 +207,7 @@ void UnitReader::flush() {
     return *node;
   };
   automaton_.for_each_transition([&](Transition& transition) {
-    report(transition, node_of);
+    report(transition, node_of, observer_->finds_repeats());
     report_blanks(transition, node_of);
   });
   observer_->flush(node_of);

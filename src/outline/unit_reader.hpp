@@ -21,6 +21,8 @@ class FieldObserver : public ValueObserver {
  public:
   /// Moves its counts to the summary. The scanner then forgets most paths and transitions, and prepares the rest anew.
   virtual void flush(const NodeOfPath& /*node_of*/) {}
+  /// Whether it tells the summary which paths repeat. If not, any may.
+  [[nodiscard]] virtual bool finds_repeats() const { return false; }
   /// Whether it holds so much that it should be flushed.
   [[nodiscard]] virtual bool is_full() const { return false; }
 };

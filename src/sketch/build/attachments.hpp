@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "base/lists.hpp"
 #include "scan/tape.hpp"
 
 // What sketching hangs on the scanner's paths, transitions and tape.
@@ -11,6 +12,7 @@ namespace statsreduce {
 
 struct Feature;
 struct FieldCounter;
+struct PathRepeats;
 
 /// A bound on what a value or a tag adds to its unit's chance of being kept, where `kCertain` is a chance of 1. These
 /// are the tape's scores, so the scanner sums them for each unit as it goes.
@@ -23,16 +25,24 @@ constexpr Rate to_rate(double chance) {
 }
 
 struct OnTransition {
-  FieldCounter* counter;  ///< For the value before it. First, because the hot loop reads it.
-  std::uint64_t seen_by;  ///< The node sampler's last watcher that has noted its names.
-  std::uint32_t taken;    ///< Within the unit that is being weighed.
-  std::uint8_t bucket;    ///< A copy of the counter's.
+  FieldCounter* counter;    ///< For the value before it. First, because the hot loop reads it.
+  std::uint64_t seen_by;    ///< The node sampler's last watcher that has noted its names.
+  std::uint32_t taken;      ///< Within the unit that is being weighed.
+  std::uint8_t bucket;      ///< A copy of the counter's.
+  std::uint64_t listed_in;  ///< The edition of the `RepeatFinder`'s list in which `watched_opens` lies.
+  Slice watched_opens;
 };
 
 inline OnTransition& attached(Transition& transition) { return transition.attachment.as<OnTransition>(); }
 inline const OnTransition& attached(const Transition& transition) { return transition.attachment.as<OnTransition>(); }
 
-/// The feature that counts a path's occurrences; null until it has one.
-inline Feature*& feature_of(Path& path) { return path.attachment.as<Feature*>(); }
+/// Each is null until the path has one.
+struct OnPath {
+  Feature* feature;  ///< It counts the path's occurrences.
+  PathRepeats* repeats;
+};
+
+inline OnPath& attached(Path& path) { return path.attachment.as<OnPath>(); }
+inline Feature*& feature_of(Path& path) { return attached(path).feature; }
 
 }  // namespace statsreduce

@@ -26,7 +26,7 @@ class SketchBuilder final : public UnitConsumer {
         records_(options.size),
         uniform_(records_.features().uniform()),
         elements_(records_.features().elements()),
-        values_(records_.features(), drop_),
+        values_(records_.features(), drop_, repeats_),
         nodes_(*sketch_.nodes, units.scanner(), drop_) {
     units.observe_fields(values_);
     units.keep_out(drop_);
@@ -66,6 +66,7 @@ class SketchBuilder final : public UnitConsumer {
   }
 
   void on_batch_end(std::uint64_t bytes, std::size_t tokens) override {
+    repeats_.look(units_.scanner().tape(), tokens, units_.splitter().containers());
     nodes_.catch_up();
     nodes_.tape_released(tokens);
     records_.features().add_input(bytes);
@@ -114,6 +115,7 @@ class SketchBuilder final : public UnitConsumer {
   RecordSample records_;
   Feature& uniform_;
   Feature& elements_;
+  RepeatFinder repeats_;
   ValueCounter values_;
   NodeSampler nodes_;
   std::vector<Feature*> weighted_;  ///< For the unit at hand.

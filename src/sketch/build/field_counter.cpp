@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t kMostSpellings = 4096;
 constexpr double kHeaviest = 1e250;  // so that weight/key stays finite
 
+static_assert(std::max(4 * kMostKeyedFields, kMostMonths) < UINT16_MAX, "a slot numbers its value in 16 bits");
+
 bool is_number(const ParsedValue& parsed) {
   return parsed.kind == ValueKind::number || parsed.kind == ValueKind::comma_number;
 }
@@ -43,6 +45,13 @@ bool is_dropped(const DropRule& rule, const Path& field) {
   if (!rule.names_fields()) return false;
   if (field.is_attribute()) return DropCursor(rule, field.parent->names()).drops_attribute(field.name);
   return DropCursor(rule, field.names()).drops_text();
+}
+
+/// How many attributes stand before the one whose value begins in this state.
+std::uint32_t place_in_tag(const State& state) {
+  std::uint32_t place = 0;
+  for (const State* before = state.before; before != nullptr; before = before->before) ++place;
+  return place;
 }
 
 /// Moves the spellings' counts to their values.
@@ -89,6 +98,12 @@ void FieldCounter::widen_dates(std::string_view one) {
   if (last_day == 0 || last.seconds / kSecondsPerDay != last_before) last_day = day_near(last, -2);
 }
 
+void FieldCounter::check_date(std::string_view one) {
+  stats.widen_type(one, {ValueKind::date});
+  if (!time_shapes) time_shapes = std::make_unique<TimeShapes>();
+  if (stats.type != ValueType::text && one.size() <= TimeShape::kLongest) (*time_shapes)[one.size()] = TimeShape(one);
+}
+
 void FieldCounter::start(FieldId field, Quoting written_as, bool is_dropped) {
   id = field;
   quoting = written_as;
@@ -119,8 +134,9 @@ FieldCounter& FieldCounters::of(Path& field) {
 }
 
 FieldCounter& FieldCounters::of(const Transition& transition) {
-  if (transition.field == nullptr) return no_field_;
+  if (transition.field == nullptr) return transition.from->element->depth > 0 ? beside_children_ : no_field_;
   FieldCounter& unkeyed = of(*transition.field);
+  unkeyed.latest_place = std::max(unkeyed.latest_place, place_in_tag(*transition.from));
   if (transition.key == nullptr) return unkeyed;
   FieldCounter& keys = of(*transition.key);
   if (keys.dropped) return unkeyed;
@@ -142,7 +158,7 @@ FieldCounter& FieldCounters::keyed_counter(const Transition& transition, std::st
     guide.table = {};
     guide.named.clear();
   }
-  guide.table.insert({spelling, 0, 0, static_cast<std::uint32_t>(guide.named.size())});
+  guide.table.insert({spelling, 0, 0, static_cast<std::uint16_t>(guide.named.size())});
   return *guide.named.emplace_back(&counter);
 }
 
@@ -169,7 +185,7 @@ FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const std::string& n
 
 FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view raw, Spelling spelling,
                                        std::uint64_t times) {
-  const std::string_view text = trim(decode(raw, counter.quoting, scratch_));
+  const std::string_view text = text_of(counter, raw);
   const ParsedValue parsed = parse_value(text);
   std::uint64_t& longest = text.empty() ? counter.longest_blank : counter.stats.longest;
   longest = std::max<std::uint64_t>(longest, raw.size());
@@ -184,27 +200,38 @@ FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view r
   }
 
   KnownValue* value = counter.few ? know(counter, text, parsed) : nullptr;
-  if (!counter.few && parsed.kind == ValueKind::date && !counter.stats.months.many) {
+  const bool by_month = !counter.few && parsed.kind == ValueKind::date && !counter.stats.months.many;
+  if (by_month) {
     value = know(counter, month_of(text), parsed);
     counter.widen_dates(text);
+    counter.check_date(text);
     spelling = {};
     std::memcpy(&spelling.head, text.data(), sizeof spelling.head);
   }
   if (value == nullptr) {
     counter.stats.add(text, parsed, times);
+    const bool has_times = counter.stats.type == ValueType::date || counter.stats.type == ValueType::timestamp;
+    if (has_times && parsed.kind == ValueKind::text && times > 0) counter.worded_times.add(text);
     return {parsed};
   }
   value->count += times;
   if (counter.table.size() == kMostSpellings) clear_spellings(counter);
   if (counter.table.find(spelling) == nullptr) {
-    counter.table.insert(
-        {spelling, 0, counter.rate(parsed, value), static_cast<std::uint32_t>(value - counter.known.data())});
+    const auto place = static_cast<std::uint16_t>(value - counter.known.data());
+    const std::uint8_t last_day = by_month ? last_day_of_month(text) : 0;
+    counter.table.insert({spelling, 0, counter.rate(parsed, value), place, last_day});
   }
   return {parsed, value};
 }
 
-void FieldCounters::see_date(FieldCounter& counter, std::string_view raw) {
-  counter.widen_dates(trim(decode(raw, counter.quoting, scratch_)));
+std::string_view FieldCounters::text_of(const FieldCounter& counter, std::string_view raw) {
+  return trim(decode(raw, counter.quoting, scratch_));
+}
+
+void FieldCounters::see_beside_children(Transition& transition, std::string_view raw) {
+  if (text_of(beside_children_, raw).empty()) return;
+  mixed_.insert(transition.from->element);
+  attached(transition).counter = &no_field_;
 }
 
 /// Null if this value is one too many.
@@ -240,12 +267,15 @@ void FieldCounters::flush(const NodeOfPath& node_of) {
       node.longest_blank = std::max(node.longest_blank, one.longest_blank);
       return one.stats;
     };
+    node.latest_place = std::max(node.latest_place, counter.latest_place);
     node.unkeyed.merge(settled(counter));
     if (counter.other_keys) node.other_keys.merge(settled(*counter.other_keys));
     for (auto& [name, keyed] : counter.keyed) {
       if (settled(*keyed).count() > 0) node.keyed[name].merge(keyed->stats);
     }
   }
+  for (Path* element : mixed_) node_of(*element).is_mixed = true;
+  mixed_.clear();
   counters_.clear();
   paths_ = keyed_counters_ = 0;
 }

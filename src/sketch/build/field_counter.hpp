@@ -4,6 +4,7 @@
 #include <cstring>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "base/hash.hpp"
@@ -13,6 +14,7 @@
 #include "scan/automaton.hpp"
 #include "sketch/build/attachments.hpp"
 #include "sketch/build/spelling_table.hpp"
+#include "sketch/build/time_shape.hpp"
 #include "sketch/model/features.hpp"
 #include "xml/decode.hpp"
 
@@ -30,7 +32,7 @@ struct KnownValue {
 /// One field's running count. The hot loop works on its first members; `FieldCounters` has the slow paths.
 struct alignas(64) FieldCounter {
   /// What the next value is likely to be, and so the one test that the hot loop makes.
-  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, by_key, text, number, date };
+  enum Expect : std::uint8_t { nothing, short_spelling, long_spelling, by_key, text, number, date, blank };
 
   Expect expect = nothing;
   bool few = true;
@@ -48,7 +50,10 @@ struct alignas(64) FieldCounter {
   FieldStats stats;
   /// As `day_of` gives them. In any zone, a time on a day between these two is within the range in `stats`.
   std::uint64_t first_day = UINT64_MAX, last_day = 0;
+  std::unique_ptr<TimeShapes> time_shapes;  ///< Of times that were counted. It is there once `table` has a month.
+  WordedTimes worded_times;                 ///< That were counted, as texts, since the field has had many values.
   std::uint64_t longest_blank = 0;
+  std::uint32_t latest_place = 0;  ///< Of an attribute, in its tag.
   Feature* numeric = nullptr;
 
   std::vector<KnownValue> known;
@@ -80,6 +85,8 @@ struct alignas(64) FieldCounter {
   [[nodiscard]] Rate rate(const ParsedValue& parsed, const KnownValue* value) const;
   /// With one that is decoded and trimmed.
   void widen_dates(std::string_view one);
+  /// Widens the type by one that starts like a date, and remembers its shape.
+  void check_date(std::string_view one);
   /// Makes a new counter ready.
   void start(FieldId field, Quoting written_as, bool is_dropped);
   void update_numeric_rate() { numeric_rate = static_cast<float>(numeric->rate() * kCertain * 1.001); }  // floats round
@@ -100,7 +107,9 @@ inline void add_weight(Feature& feature, double weight, std::vector<Feature*>& w
 /// Counts the values of all fields, between two flushes of the automaton.
 class FieldCounters {
  public:
-  FieldCounters(Features& features, const DropRule& drop) : features_(features), drop_(drop) {}
+  FieldCounters(Features& features, const DropRule& drop) : features_(features), drop_(drop) {
+    beside_children_.expect = FieldCounter::blank;
+  }
 
   /// Each field is in one of this many buckets. A unit's rate is split among them, to tell which fields to weigh.
   static constexpr std::size_t kBuckets = 32;
@@ -120,8 +129,11 @@ class FieldCounters {
   /// For a value that the hot loop cannot place: decodes it, counts it `times` times, and remembers its spelling.
   Seen see(FieldCounter& counter, std::string_view raw, Spelling spelling, std::uint64_t times);
 
-  /// For a date that may be the field's first or last.
-  void see_date(FieldCounter& counter, std::string_view raw);
+  /// A value of the counter's, decoded and trimmed. It is valid until the next call of any member.
+  std::string_view text_of(const FieldCounter& counter, std::string_view raw);
+
+  /// For what stands beside child elements, before a transition, and may be more than white space.
+  void see_beside_children(Transition& transition, std::string_view raw);
 
   /// Hands each counter's facts to `node_of(path)`, and forgets the counters.
   void flush(const NodeOfPath& node_of);
@@ -139,6 +151,8 @@ class FieldCounters {
   const DropRule& drop_;
   std::unordered_map<Path*, FieldCounter> counters_;
   FieldCounter no_field_;
+  FieldCounter beside_children_;     ///< It counts nothing, and serves a transition until text has stood before it.
+  std::unordered_set<Path*> mixed_;  ///< The elements that have such text.
   std::size_t paths_ = 0;
   std::size_t keyed_counters_ = 0;
   std::string scratch_;

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "scan/wide-inl.hpp"
 #include "sketch/build/spelling_table.hpp"
+#include "sketch/build/time_shape.hpp"
 #include "xml/markup.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -160,6 +161,35 @@ HWY_INLINE bool is_plain(std::string_view raw) {
     special |= bits_of(d, hn::Or(markup, hn::Lt(bytes, hn::Set(d, ' ')))) << i;
   }
   return static_cast<std::size_t>(std::countr_zero(special)) >= raw.size();
+}
+
+alignas(16) constexpr std::array<std::uint8_t, 16> kSpaces{' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0};
+
+/// Whether a value is short, and all white space.
+HWY_INLINE bool is_short_blank(std::string_view raw) {
+  const hn::CappedTag<std::uint8_t, 32> d;
+  std::uint64_t spaces = 0;
+  for (std::size_t i = 0; i < 32; i += hn::Lanes(d)) {
+    const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(raw.data()) + i);
+    // By its last four bits: the one white space that a byte could be.
+    const auto candidates = hn::TableLookupBytes(hn::LoadDup128(d, kSpaces.data()), hn::And(bytes, hn::Set(d, 15)));
+    spaces |= bits_of(d, hn::Eq(bytes, candidates)) << i;
+  }
+  return static_cast<std::size_t>(std::countr_one(spaces)) >= raw.size();
+}
+
+/// `value` has as many bytes as the time that the shape was made of.
+HWY_INLINE bool has_shape(const char* value, const TimeShape& shape) {
+  const hn::CappedTag<std::uint8_t, TimeShape::kLongest> d;
+  auto wrong = hn::Zero(d);
+  for (std::size_t i = 0; i < TimeShape::kLongest; i += hn::Lanes(d)) {
+    const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(value) + i);
+    const auto above = hn::Sub(bytes, hn::Load(d, &shape.least[i]));
+    wrong = hn::Or(wrong, hn::SaturatedSub(above, hn::Load(d, &shape.most_above[i])));
+    wrong = hn::Or(wrong, hn::And(above, hn::Load(d, &shape.excluded_bits[i])));
+  }
+  const auto hour = __builtin_bswap16(static_cast<std::uint16_t>(word_at(value + TimeShape::kHourPlace)));
+  return hn::AllTrue(d, hn::Eq(wrong, hn::Zero(d))) && hour <= shape.last_hour;
 }
 
 /// Whether a trimmed value is text, by its start: `Nile`, `&lt;p`, `3fa9` or `10/22/2001`.

@@ -26,7 +26,8 @@ class SpellingTable {
     Spelling spelling{kEmpty, 0};
     std::uint64_t count = 0;
     Rate rate = 0;
-    std::uint32_t value = 0;  ///< Which of the counter's known values it spells.
+    std::uint16_t value = 0;    ///< Which of the counter's known values it spells.
+    std::uint8_t last_day = 0;  ///< If it spells a month, as `last_day_of_month` gives it.
   };
 
   SpellingTable() { resize(4); }

@@ -27,10 +27,12 @@ void ValueCounter::prepare(Transition& transition) {
   attached(transition).counter = &counters_.of(transition);
   attached(transition).bucket = attached(transition).counter->bucket;
   update_rate(transition);
+  repeats_.prepare(transition);
 }
 
 void ValueCounter::flush(const NodeOfPath& node_of) {
   counters_.flush(node_of);
+  repeats_.flush(node_of);
   for (Path* path : std::exchange(paths_, {})) feature_of(*path) = nullptr;
   if (features_.has_doubled()) features_.sweep();
 }

@@ -34,11 +34,27 @@ HWY_INLINE SpellingTable::Slot* find_month(FieldCounter& counter, const char* va
   return has_day(value) ? counter.table.find(month_spelling(value)) : nullptr;
 }
 
+// A quick test places only values that leave the field's type as it is. A field that has many values and expects
+// numbers has had one, so a short integer always does.
+
+HWY_INLINE bool is_text(const FieldCounter& counter) { return counter.stats.type == ValueType::text; }
+HWY_INLINE bool has_fractions(const FieldCounter& counter) {
+  return counter.stats.type == ValueType::real || is_text(counter);
+}
+
+/// Whether a value that starts with `month` is a time like one that was counted.
+HWY_INLINE bool is_familiar_time(const FieldCounter& counter, const SpellingTable::Slot& month,
+                                 std::string_view value) {
+  return value.size() <= TimeShape::kLongest && has_shape(value.data(), (*counter.time_shapes)[value.size()]) &&
+         static_cast<std::uint8_t>(day_of(value.data()) - 1) < month.last_day;
+}
+
 template <class Use>
 HWY_INLINE Rate try_digits(FieldCounter& counter, std::string_view value, std::string_view raw, const Use& use) {
   if (HWY_UNLIKELY(static_cast<unsigned char>(*value.data() - '1') >= 9)) return kUnplaced;
   const std::size_t point = point_of_plain_number(value);
-  return HWY_LIKELY(point != kNoPoint) ? use.digits(counter, digits_of(value, point), raw) : kUnplaced;
+  if (point != value.size() && HWY_UNLIKELY(point == kNoPoint || !has_fractions(counter))) return kUnplaced;
+  return use.digits(counter, digits_of(value, point), raw);
 }
 
 template <class Use>
@@ -47,6 +63,9 @@ HWY_INLINE Rate try_number(FieldCounter& counter, std::string_view value, std::s
   value = {value.data() + sign, value.size() - sign};
   const std::size_t point = point_of_plain_number(value);
   if (HWY_UNLIKELY(point == kNoPoint || point == 0)) return kUnplaced;
+  const bool is_padded = value[0] == '0' && point > 1;
+  const bool is_real = point != value.size() || (sign != 0 && value[0] == '0');
+  if (HWY_UNLIKELY((is_padded && !is_text(counter)) || (is_real && !has_fractions(counter)))) return kUnplaced;
   const double magnitude = value_of_plain_number(value, point);
   return use.number(counter, sign != 0 ? 0 - magnitude : magnitude, raw);
 }
@@ -58,15 +77,19 @@ HWY_INLINE Rate try_each(FieldCounters& counters, FieldCounter& counter, std::st
   const bool in_cdata = value.starts_with("<![CDATA[") && value.ends_with("]]>");
   if (in_cdata) value = trim(value.substr(9, value.size() - 12));
   if (value.empty()) return kUnplaced;
-  if (counter.stats.texts > 0 && is_surely_text(value, in_cdata)) {
+  if (counter.stats.texts > 0 && is_text(counter) && is_surely_text(value, in_cdata)) {
     counter.expect = FieldCounter::text;
     return use.text(counter, raw);
   }
   if (SpellingTable::Slot* month = find_month(counter, value.data())) {
     counter.expect = FieldCounter::date;
-    if (!use.is_between_days(counter, value.data())) counters.see_date(counter, raw);
+    if (!use.is_between_days(counter, value.data())) counter.widen_dates(counters.text_of(counter, raw));
+    if (!is_text(counter) && !is_familiar_time(counter, *month, value))
+      counter.check_date(counters.text_of(counter, raw));
     return use.date(counter, *month, raw);
   }
+  if (counter.stats.texts > 0 && !is_text(counter) && counter.worded_times.has_one_like(value))
+    return use.text(counter, raw);
   if (counter.numeric == nullptr) return kUnplaced;
   counter.expect = FieldCounter::number;
   const Rate rate = try_digits(counter, value, raw, use);
@@ -77,7 +100,7 @@ HWY_INLINE Rate try_each(FieldCounters& counters, FieldCounter& counter, std::st
 template <class Use>
 HWY_NOINLINE Rate classify(FieldCounters& counters, const Token& token, std::string_view raw, const Use& use) {
   FieldCounter* counter = attached(*token.transition).counter;
-  if (counter->expect == FieldCounter::nothing) return 0;
+  if (counter->expect == FieldCounter::nothing || counter->expect == FieldCounter::blank) return 0;
   if (counter->expect == FieldCounter::by_key) {
     const Token& before = *(&token - 1);
     const std::string_view key(raw.data() - (token.begin - before.begin), before.end - before.begin);
@@ -217,7 +240,8 @@ HWY_NOINLINE Rate count_long(FieldCounter& counter, std::string_view raw) {
 HWY_INLINE Rate count_date(FieldCounter& counter, std::string_view raw) {
   const Spelling spelling = month_spelling(raw.data());
   SpellingTable::Slot& month = *counter.table.home(spelling);
-  const bool found = month.spelling == spelling && has_day(raw.data()) && Count::is_between_days(counter, raw.data());
+  if (HWY_UNLIKELY(month.spelling != spelling || !Count::is_between_days(counter, raw.data()))) return kUnplaced;
+  const bool found = HWY_LIKELY(is_familiar_time(counter, month, raw)) || (is_text(counter) && has_day(raw.data()));
   return HWY_LIKELY(found) ? Count::date(counter, month, raw) : kUnplaced;
 }
 
@@ -229,8 +253,9 @@ HWY_INLINE Rate count_expected(FieldCounter* counter, std::string_view raw) {
     if (expect == FieldCounter::text)
       return HWY_LIKELY(starts_as_text(raw.data())) ? Count::text(*counter, raw) : kUnplaced;
     if (expect == FieldCounter::long_spelling) return count_long(*counter, raw);
-    if (expect == FieldCounter::nothing) return 0;
     if (expect == FieldCounter::date) return count_date(*counter, raw);
+    if (expect == FieldCounter::blank) return HWY_LIKELY(is_short_blank(raw)) ? 0 : kUnplaced;
+    if (expect == FieldCounter::nothing) return 0;
     if (HWY_UNLIKELY((counter = counter->named_by_last_key()) == nullptr)) return kUnplaced;
   }
 }
@@ -238,6 +263,10 @@ HWY_INLINE Rate count_expected(FieldCounter* counter, std::string_view raw) {
 /// Ids and times often rise through a whole file, so that each one widens its field's range.
 HWY_NOINLINE Rate count_unexpected(FieldCounters& counters, const Token& token, std::string_view raw) {
   FieldCounter* counter = attached(*token.transition).counter;
+  if (counter->expect == FieldCounter::blank) {
+    if (!is_short_blank(raw)) counters.see_beside_children(*token.transition, raw);
+    return 0;
+  }
   if (counter->expect == FieldCounter::by_key && counter->named_by_last_key() != nullptr)
     counter = counter->named_by_last_key();
   Rate rate = kUnplaced;
@@ -245,6 +274,7 @@ HWY_NOINLINE Rate count_unexpected(FieldCounters& counters, const Token& token, 
   if (counter->expect == FieldCounter::date && is_plain(raw)) {
     if (SpellingTable::Slot* month = find_month(*counter, raw.data())) {
       counter->widen_dates(raw);
+      if (!is_text(*counter) && !is_familiar_time(*counter, *month, raw)) counter->check_date(raw);
       rate = Count::date(*counter, *month, raw);
     }
   }

@@ -60,28 +60,34 @@ void copy_inclusion_contexts(SketchData& sketch, const Contexts& all) {
   }
 }
 
-/// Format 1 rounded wide integers, and ordered times by their text. Only a list of the values can mend that.
-void mend_extremes(FieldStats& field) {
+/// Format 1 rounded wide integers, ordered times by their text, and had no types. Only a list of the values can mend
+/// that.
+void mend_field(FieldStats& field) {
   constexpr std::size_t date_without_zone = 10;
   field.rounded_integers = field.values.many && std::max(-field.numbers.low, field.numbers.high) >= kWideIntegers;
   field.times_by_text = field.values.many && field.dates > 0 && field.longest > date_without_zone;
   FieldStats listed;
   for (const auto& [value, times] : field.values.counts) listed.add(value, parse_value(value), times);
+  field.type = field.values.many ? ValueType::text : listed.type;
   field.wide_numbers = listed.wide_numbers;
   field.times.merge(listed.times);
 }
 
 void mend_summary(PathNode& node, std::uint64_t largest_unit) {
-  mend_extremes(node.unkeyed);
-  mend_extremes(node.other_keys);
+  mend_field(node.unkeyed);
+  mend_field(node.other_keys);
   std::uint64_t not_blank = node.branches + node.unkeyed.count() + node.other_keys.count();
   for (auto& [key, field] : node.keyed) {
-    mend_extremes(field);
+    mend_field(field);
     not_blank += field.count();
   }
   // The lengths of blank values were not kept.
   if (not_blank < node.count) node.longest_blank = largest_unit;
-  for (auto& [name, child] : node.children) mend_summary(child, largest_unit);
+  node.may_be_mixed = node.branches > 0;
+  for (auto& [name, child] : node.children) {
+    child.repeats = !name.starts_with('@');
+    mend_summary(child, largest_unit);
+  }
 }
 
 }  // namespace
