@@ -89,6 +89,8 @@ struct Description {
   };
 
   Overview overview;
+  /// The path of the main record, which a person would call one item: `/orders/order`. Empty if there is none.
+  std::string record;
   /// The documents' roots. Children come by name.
   std::vector<PathDescription> paths;
   /// The same, with an element below one of its own name counted with that. Attributes come first, then the commonest.

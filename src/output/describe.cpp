@@ -134,6 +134,7 @@ std::string description_json(const Description& description, const std::vector<s
               {"k", options.depth},
               {"record", options.record},
               {"drop", options.drop}}},
+            {"record", description.record.empty() ? Json() : Json(description.record)},
             {"paths", Json::array()},
             {"shards", Json::array()},
             {"left_out", description.left_out},

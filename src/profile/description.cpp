@@ -4,6 +4,7 @@
 
 #include "profile/histograms.hpp"
 #include "profile/suggestions.hpp"
+#include "schema/record_schema.hpp"
 
 namespace statsreduce {
 namespace {
@@ -137,7 +138,9 @@ Overview overview_of(const SketchData& sketch) {
 }
 
 Description describe_sketch(const SketchData& sketch, const DescribeOptions& options) {
+  const PathIndex index(sketch.summary);
   Description description{.overview = overview_of(sketch),
+                          .record = index.text(main_record(index)),
                           .paths = describe_children(sketch.summary),
                           .folded_paths = describe_folded(sketch, options.histograms),
                           .left_out = sketch.left_out,
@@ -146,7 +149,7 @@ Description describe_sketch(const SketchData& sketch, const DescribeOptions& opt
     const Shard& shard = sketch.shards.at(identity);
     description.files.push_back({shard.name, shard.site, shard.bytes, shard.documents});
   }
-  for (const Query& query : suggest_queries(sketch.summary))
+  for (const Query& query : suggest_queries(index))
     description.suggestions.push_back({query.by.empty() ? query.base : query.base + " by " + query.by[0], query});
   return description;
 }

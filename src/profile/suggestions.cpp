@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "outline/path_index.hpp"
 #include "query/plan/plan.hpp"
+#include "schema/record_schema.hpp"
 
 namespace statsreduce {
 namespace {
@@ -73,23 +73,6 @@ Candidates candidates_below(const PathIndex& index, PathId base) {
   return found;
 }
 
-/// The commonest record or, where a whole file is one record, its commonest child with something in it.
-PathId likely_base(const PathIndex& index) {
-  const auto score = [&](PathId id) {
-    const PathIndex::Entry& entry = index[id];
-    if (entry.is_attribute() || entry.is_pool() || entry.node->records + index[entry.parent].node->records == 0)
-      return 0.0;
-    const bool is_row =
-        entry.node->records > 0 || (entry.depth == 2 && entry.node->count > index[entry.parent].node->count);
-    if (!is_row) return 0.0;
-    const bool has_fields = entry.end > id + 1;
-    return static_cast<double>(entry.node->count) * (has_fields ? 1 : 0.1);
-  };
-  PathId best = 0;
-  for (PathId id = 1; id < index.size(); ++id) best = best == 0 || score(id) > score(best) ? id : best;
-  return best;
-}
-
 /// The scanner lets a name have characters that XML, and so XPath, does not.
 bool is_unparsable(const Query& query) {
   try {
@@ -102,10 +85,9 @@ bool is_unparsable(const Query& query) {
 
 }  // namespace
 
-std::vector<Query> suggest_queries(const PathNode& summary) {
-  const PathIndex index(summary);
-  const PathId base = likely_base(index);
-  if (base == 0 || index[base].is_pool()) return {};
+std::vector<Query> suggest_queries(const PathIndex& index) {
+  const PathId base = main_record(index);
+  if (base == 0) return {};
   const Query rows{.base = index.query_text(base)};
   std::vector<Query> queries;
   const auto add = [&](const std::string& by, const std::string& measure) {

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "outline/summary.hpp"
+#include "outline/path_index.hpp"
 #include "statsreduce/query.hpp"
 
 namespace statsreduce {
 
 /// A few queries that suit the data, and that its sketch can answer.
-std::vector<Query> suggest_queries(const PathNode& summary);
+std::vector<Query> suggest_queries(const PathIndex& index);
 
 }  // namespace statsreduce
