@@ -1,3 +1,4 @@
+#include "profile/description.hpp"
 #include "schema/record_schema.hpp"
 #include "support/checks.hpp"
 #include "support/documents.hpp"
@@ -104,6 +105,14 @@ TEST(MainRecord, OfOneRecordAFileIsTheRoot) {
   const std::string xml = "<order id='1'><day>2020-01-01</day><customer>C</customer><line n='1'/><line n='2'/></order>";
   EXPECT_EQ(record_of({folder.write("a.xml", xml), folder.write("b.xml", xml)}), "/order");
   EXPECT_EQ(record_of({folder.write("a.xml", "<note><to>A</to><from>B</from></note>")}), "/note");
+}
+
+TEST(MainRecord, IsInTheDescriptionAndItsSuggestions) {
+  const TempFolder folder;
+  const std::string xml = "<r><head><a n='1'/></head>" + repeat("<x:e><b>1</b><b>2</b></x:e>", 2) + "</r>";
+  const Description description = describe_sketch(sketch_of(folder.write("a.xml", xml)), {});
+  EXPECT_EQ(description.record, "/r/x:e");
+  EXPECT_EQ(description.suggestions.at(0).query.base, "/r/e");
 }
 
 TEST(MainRecord, OfNothingIsNone) { EXPECT_EQ(main_record(PathIndex(PathNode{})), 0); }

@@ -117,8 +117,8 @@ TEST(Repeats, AndMixedTextEqualBruteForceOnAnyThreadsAndCuts) {
 TEST(Repeats, AreFoundInARecordDuringWhichTheScannerForgets) {
   const TempFolder folder;
   std::string filler;  // more transitions than the automaton holds
-  for (int i = 0; i < 130'000; ++i)
-    filler += fmt::format("<f{}{}>1</f>", repeat(" ", i % 370U), repeat("\t", i / 370U));
+  for (std::size_t i = 0; i < 130'000; ++i)
+    filler += fmt::format("<f{}{}>1</f>", repeat(" ", i % 370), repeat("\t", i / 370));
   const std::string xml = "<r><e><c/><b/></e><e><a>1</a><b>" + filler + "</b><c>1</c><a>1</a></e></r>";
   const SketchData sketch = sketch_of(folder.write("a.xml", xml), {.size = 2000, .record = "e"});
   const PathNode& record = *sketch.summary.find("r")->find("e");

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <hwy/targets.h>
 
 #include "outline/path_index.hpp"
 #include "sketch/format/file.hpp"
@@ -140,7 +141,7 @@ TEST(Types, NoticeOneOddValueAmongManyOnAnyThreads) {
   }
 }
 
-TEST(Types, NoticeEachWrongByteOfATimeThatHasAFamiliarShape) {
+void expect_each_wrong_byte_is_noticed() {
   const TempFolder folder;
   const std::string usual = "2023-02-20T20:30:40.1234560+10:30";
   for (const std::string& time : {usual.substr(0, 10), usual.substr(0, 27), usual.substr(0, 23) + usual.substr(27)}) {
@@ -169,6 +170,15 @@ TEST(Types, NoticeEachWrongByteOfATimeThatHasAFamiliarShape) {
       EXPECT_EQ(stats.type, type_of_all({time, odd[field]})) << odd[field];
     }
   }
+}
+
+TEST(Types, NoticeEachWrongByteOfATimeOfAFamiliarShapeOnEveryTarget) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    expect_each_wrong_byte_is_noticed();
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(Types, AreStoredButTellNothingOfADroppedField) {
