@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Times statsreduce beside the tools that users would otherwise pick, and prints Markdown tables.
 
-usage: scripts/benchmark.py [--large MB] [--runs N] [PART...]      (default: all parts)
+usage: scripts/benchmark.py [--large MB] [--runs N] [--pubmed FILE] [PART...]      (default: all parts)
 
 Run scripts/test.sh first. The peers need Debian's libpugixml-dev, xmlstarlet, basex, libsaxonhe-java, isal and time.
 Each time is the median over whole processes, after a first run that finds the peak memory.
@@ -24,6 +24,22 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = shlex.quote(str(ROOT / "build/statsreduce"))
 SALES = "--base //order --by country/@name --sum sales/@value"
+COLUMNS = "--base order --select @id --select country/@name --select sales/@value"
+ITERPARSE = """import csv, sys
+from lxml import etree
+file, record, *paths = sys.argv[1:]
+finders = [etree.XPath(f"string({path})") for path in paths]
+rows = csv.writer(open("lxml.csv", "w", newline=""))
+for _, element in etree.iterparse(file, tag=record):
+    rows.writerow([find(element) for find in finders])
+    element.clear()
+    while element.getprevious() is not None:
+        del element.getparent()[0]
+"""
+PANDAS = """import sys, pandas
+file, record, *names = sys.argv[1:]
+pandas.read_xml(file, iterparse={record: names}).to_csv("pandas.csv")
+"""
 WINDOW = "--base //order --key country/@name --time date --window 90d --top 3"
 ONE_CORE = f"taskset -c {min(os.sched_getaffinity(0))}"
 TWO_RANKS = "mpirun -n 2"
@@ -43,8 +59,8 @@ def table(heading: list[str], rows: list[list[str]]) -> None:
 
 
 class Bench:
-    def __init__(self, large: int, runs: int) -> None:
-        self.large, self.runs = large, runs
+    def __init__(self, large: int, runs: int, pubmed: str) -> None:
+        self.large, self.runs, self.pubmed = large, runs, pubmed
         shell(f"{PROGRAM} generate -o orders --records 1000000")
         lines = Path("orders/north.xml").read_text().splitlines(keepends=True)
         self.head, self.rows = "".join(lines[:3]).replace("orders.dtd", "orders/orders.dtd"), "".join(lines[3:-1])
@@ -80,7 +96,8 @@ class Bench:
         """Every command and the library: alone and under mpirun, on plain and compressed XML, and on a sketch."""
         sizes = {"small": "100 kB", "medium": "100 MB", "large": f"{self.large} MB"}
         lines = {f"`{name}`": f"{PROGRAM} {name} SOURCE {options}" for name, options in {
-            "sketch": "-o SIZE.srk", "query": SALES, "query --exact": SALES, "describe": "", "stats -k 4 -p 3": "",
+            "sketch": "-o SIZE.srk", "query": SALES, "query --approximate": SALES, "extract": f"{COLUMNS} -o a.csv",
+            "extract -o a.parquet": "", "describe": "", "stats -k 4 -p 3": "",
             "validate": "", "validate --exact": "", "report": "-o a.html", "sample": "-o a.out", "compare": "SIZE.srk",
             "stream --ratio 0.05": WINDOW}.items()}
         lines["library"] = f"{ROOT}/build/tests/library_example SOURCE tiny.xml"
@@ -95,11 +112,12 @@ class Bench:
                 rows.append([name])
                 for size in sizes:
                     shell(f"cat {size}.xml{ending} >/dev/null")
+                    shell("rm -rf a.csv a.parquet")  # a file alone, and a folder under mpirun
                     command = f"{launcher} {line}".replace("SOURCE", f"{size}.xml{ending}").replace("SIZE", size)
                     rows[-1].append(self.cell(command, size == "large" or launcher == TWO_RANKS or ending != ""))
             table([f"`{launcher}`, .xml{ending}", *sizes.values()], rows)
         stored = {name: f"{ONE_CORE} {line}".replace("SOURCE", "large.srk").replace("SIZE", "medium")
-                  for name, line in lines.items() if not re.search("exact|stream|sketch|library", name)}
+                  for name, line in lines.items() if not re.search("exact|approximate|extract|stream|sketch|library", name)}
         self.timed(f"The sketch of {self.large} MB", {**stored, "`wc -l` on the XML": "wc -l large.xml"})
         self.timed("Without input", {"`generate`, 17 MB": f"{PROGRAM} generate -o more --records 100000",
                                      "`plan`": f"{PROGRAM} plan {ROOT}/configs/plan-join.yaml"})
@@ -112,7 +130,7 @@ class Bench:
         starlet = "xmlstarlet sel -t -m /region/order -v \"concat(country/@name, ' ', sales/@value)\" -n medium.xml"
         self.timed("Sales by country", {name: f"{ONE_CORE} {command}" for name, command in {
             "statsreduce": f"{PROGRAM} query medium.xml {SALES}",
-            "statsreduce `--exact`": f"{PROGRAM} query medium.xml {SALES} --exact",
+            "statsreduce `--approximate`": f"{PROGRAM} query medium.xml {SALES} --approximate",
             "pugixml": "./peers pugixml medium.xml", "Expat": "./peers expat medium.xml"}.items()})
         self.timed("Sales by country", {
             "xmlstarlet and awk": f"{ONE_CORE} {starlet} | awk '{{s[$1] += $2}} END {{for (c in s) print c, s[c]}}'",
@@ -121,6 +139,35 @@ class Bench:
             once=True)
         self.timed("Validation", {"`validate --exact`": f"{ONE_CORE} {PROGRAM} validate medium.xml --exact",
                                   "`xmllint --stream --valid`": "xmllint --noout --stream --valid medium.xml"})
+
+    def extract(self) -> None:
+        """Three fields to CSV beside lxml and pandas, and all fields to Parquet; then threads, and many groups."""
+        Path("iterparse.py").write_text(ITERPARSE)
+        Path("frame.py").write_text(PANDAS)
+        inputs = [("medium.xml", "order", ["@id", "country/@name", "sales/@value"])]
+        if self.pubmed:
+            inputs.append((self.pubmed, "MedlineCitation",
+                           ["PMID", "Article/ArticleTitle", "MedlineJournalInfo/Country"]))
+        for file, record, paths in inputs:
+            ours = f"{PROGRAM} extract {file} --base {record}"
+            names = " ".join(re.split("[/@]", path)[-1] for path in paths)
+            self.timed(f"{record}, {os.path.getsize(file) / 1e6:.0f} MB", {
+                name: f"{ONE_CORE} {command}" for name, command in {
+                    "`extract`, three fields": f"{ours} --select {' --select '.join(paths)} -o a.csv",
+                    "`extract`, all fields to Parquet": f"{ours} -o a.parquet",
+                    "lxml's iterparse": f"/usr/bin/python3 iterparse.py {file} {record} {' '.join(paths)}",
+                    "pandas": f"{ROOT}/build/readers/bin/python frame.py {file} {record} {names}"}.items()})
+        self.timed(f"Extracting {self.large} MB", {
+            f"{form}, {threads} threads": f"{PROGRAM} extract large.xml {options} --threads {threads}"
+            for form, options in {"Three fields": f"{COLUMNS} -o a.csv", "All fields": "-o a.parquet"}.items()
+            for threads in (1, 2)})
+        groups = {}
+        for millions in (1, 5):
+            rows = "".join(f'<a id="{i:08}" v="{i % 100}.5"/>\n' for i in range(millions * 10**6))
+            Path(f"groups{millions}.xml").write_text(f"<r>{rows}</r>")
+            groups[f"{millions} million"] = (f"{ONE_CORE} {PROGRAM} query groups{millions}.xml --base a --by @id "
+                                             "--count --sum @v -o a.csv")
+        self.timed("Groups with a key of 8 bytes", groups, once=True)
 
     def parallel(self) -> None:
         """One plain file on two CPUs."""
@@ -214,15 +261,16 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["commands", "peers", "parallel", "gzip", "tiny", "shapes", "memory", "ranks"]
+    parts = ["commands", "peers", "extract", "parallel", "gzip", "tiny", "shapes", "memory", "ranks"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
     parser.add_argument("--large", type=int, default=2000)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--pubmed", type=os.path.abspath, help="a plain XML file of PubMed, for the part `extract`")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        bench = Bench(arguments.large, arguments.runs)
+        bench = Bench(arguments.large, arguments.runs, arguments.pubmed)
         for part in arguments.parts:
             getattr(bench, part)()
 

@@ -5,7 +5,7 @@ build_packages=(g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libb
   liblzma-dev libmimalloc-dev libre2-dev libsimdjson-dev libutf8proc-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
   nlohmann-json3-dev)
 test_packages=(libgtest-dev libpugixml-dev libxml2-dev libxml2-utils python3-pytest python3-lxml zstd iproute2 mame-data chromium
-  dpkg-dev file git slurmctld slurmd slurm-client munge)
+  dpkg-dev file git slurmctld slurmd slurm-client munge osmium-tool)
 lint_packages=(clang-format-16 clang-tidy-16 shellcheck flake8 mypy)
 # Debian has no readers of Parquet, so these are from conda-forge. DuckDB needs pytz to give Python a timestamp.
 reader_packages=(python pyarrow python-duckdb pytz pandas)

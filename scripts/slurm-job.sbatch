@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# One job that sketches or queries on all its ranks, stores its work as it goes, and requeues itself before the time
-# limit. Options given to sbatch override the lines below.
+# One job that runs any command on all its ranks. If that makes a sketch, it stores its work as it goes, and requeues
+# itself before the time limit. Options given to sbatch override the lines below.
 #
 #   sbatch -N 4 -n 16 -c 8 scripts/slurm-job.sbatch sketch /data/dump -o dump.srk
+#   sbatch -N 4 -n 16 -c 8 scripts/slurm-job.sbatch extract /data/dump -o dump.parquet
 #
 #   STATSREDUCE             the program (default: build/statsreduce here, or else on the PATH)
 #   STATSREDUCE_LAUNCHER    default `srun --mpi=pmix`; or `mpirun --bind-to none`
@@ -24,7 +25,10 @@ export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} # since Slurm 22.05, srun do
 
 # Only a pass that makes a sketch has anything to store.
 checkpoint=(--checkpoint "$parts")
-case " $* " in *" --exact "* | *" --words "* | " stream "*) checkpoint=() ;; esac
+case " $* " in *" --exact "* | *" --words "* | " stream "* | " extract "*) checkpoint=() ;; esac
+# A checkpoint would turn an exact query into an estimate.
+of_the_sample='^(--(approximate|save|size|seed|nodes|record|drop|from|error)(=|$)|-k)'
+if [[ ${1:-} == query ]] && ! printf '%s\n' "$@" | grep -E -- "$of_the_sample" >/dev/null; then checkpoint=(); fi
 folder=$parts previous=
 for word; do
   if [[ $previous == --checkpoint || $word == --checkpoint=* ]]; then folder=${word#--checkpoint=} checkpoint=(); fi

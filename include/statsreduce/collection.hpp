@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "statsreduce/extract.hpp"
 #include "statsreduce/progress.hpp"
 #include "statsreduce/sketch.hpp"
 #include "statsreduce/source.hpp"
@@ -31,10 +32,12 @@ struct CollectionOptions {
   Progress* progress = nullptr;
   Listener* listener = nullptr;
   Transport* transport = nullptr;
+
+  std::uint64_t most_exact_values = 10'000'000;  ///< For `Collection::query`.
 };
 
 /// What an output file is to hold.
-enum class OutputKind { sketch, page, sample };
+enum class OutputKind { sketch, page, sample, table, subset };
 
 /// Sources that have been listed, and the passes over them. With a `transport`, every rank makes the same calls in the
 /// same order. The results are then on rank 0, and empty elsewhere.
@@ -51,6 +54,12 @@ class STATSREDUCE_API Collection {
   /// The same; but if a query's `error` is not met and the XML can be read again, it is, into a larger sample.
   Sketch sketch_for(std::span<const NamedQuery> queries);
 
+  /// Exactly, in one pass, unless a sketch is asked for or needed: by the query's `approximate`, `error` or
+  /// `from_nodes`, by any `sketch` option or a `checkpoint`, by a stored sketch or a pipe, by a query that one pass
+  /// cannot answer, or by more than `most_exact_values` groups and kept values.
+  Answer query(const Query& query);
+  std::vector<Outcome> query_each(std::span<const NamedQuery> queries);
+
   // These read every record and keep no sample, so they refuse a stored sketch.
   Answer query_exactly(const Query& query);
   /// In one pass. One that `check` refuses stops it before it starts; any other refusal is only that query's.
@@ -58,6 +67,14 @@ class STATSREDUCE_API Collection {
   Verdict validate_exactly();
   /// Takes the files for text, and not for XML.
   Ustat word_stats(const StatsOptions& options);
+
+  /// Gives the bytes of one file to `write`, on rank 0 and from one thread at a time. From stored sketches, the rows
+  /// are the sample's. After an `Error`, what was written is not to be used.
+  Extracted extract(const Extraction& extraction, const Write& write);
+  /// The file appears whole or not at all.
+  Extracted extract_to_file(const Extraction& extraction, const std::string& path);
+  /// So does the folder, in which each rank writes its own parts. Their names sort in document order.
+  Extracted extract_to_parts(const Extraction& extraction, const std::string& folder);
 
   /// For a series of windows on a pipe or a stream, `on_closed` gets each as it closes, and the answer has the last.
   Answer windows(const WindowQuery& query, const std::function<void(const Answer&)>& on_closed = {});

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,29 +13,35 @@
 namespace statsreduce {
 
 struct STATSREDUCE_API Aggregate {
-  enum Kind { count, sum, avg, min, max, median, quantile, distinct };
+  enum Kind { count, sum, avg, min, max, median, quantile, distinct, stddev };
   Kind kind = count;
-  std::string measure;    ///< XPath, from each base node. Empty for `count`.
+  std::string measure;    ///< XPath, from each base node, and perhaps `as NAME`. Empty for `count`.
   double fraction = 0.5;  ///< For `quantile`; a `median` ignores it.
 
-  /// As results name it: `count`, `sum(sales/@value)`, `quantile(0.9, price)`.
+  /// As results name it: `count`, `sum(sales/@value)`, `quantile(0.9, price)`, or the name after `as`.
   [[nodiscard]] std::string name() const;
 };
 
 /// Select the `base` nodes, group them `by` some values, and aggregate. Expressions are XPath 1.0 with additions.
 struct Query {
-  std::string base;
-  std::vector<std::string> by;
+  std::string base;                               ///< A relative path matches at any depth.
+  std::vector<std::string> by;                    ///< Each may end with `as NAME`.
   std::vector<Aggregate> aggregates;              ///< None means a count.
   std::map<std::string, std::string> namespaces;  ///< Prefix to URI.
-  std::string sort;                               ///< `key`, or an aggregate; empty for the first aggregate.
+  std::string sort;                               ///< `key`, or a column; empty for the first aggregate.
   std::optional<std::size_t> limit;
   double confidence = 0.95;
   std::optional<double> error;  ///< The error that the user wants; the answer says whether it is met.
   bool decimal_comma = false;
   bool skip_non_numeric = false;
-  bool from_nodes = false;  ///< Answer from the node sample (Algorithm 3) and not from the records.
-  std::string thousands;    ///< The character between groups of digits, as in `1,234.5`.
+  bool from_nodes = false;          ///< Answer from the node sample (Algorithm 3) and not from the records.
+  std::string thousands;            ///< The character between groups of digits, as in `1,234.5`.
+  std::vector<std::string> where;   ///< Further predicates on the base.
+  std::vector<std::string> having;  ///< Conditions on the answer's columns, such as `count >= 20`.
+  bool ascending = false;           ///< Sort the least first.
+  bool approximate = false;         ///< For `Collection::query`: answer from a sketch, although the XML is at hand.
+  /// If not 0, an exact answer holds at most this many rows, and `Answer::rows_from` makes the others when asked.
+  std::size_t page_rows = 0;
 };
 
 struct NamedQuery {
@@ -86,7 +93,7 @@ struct Answer {
   std::vector<std::string> dimensions;
   std::vector<std::string> aggregates;
   std::vector<Row> rows;
-  std::size_t groups = 0;       ///< Before any limit.
+  std::size_t groups = 0;       ///< After `having`, and before any limit.
   std::vector<double> missing;  ///< For each aggregate, over all groups. Empty for windows.
   bool exact = false;
   bool windows = false;                      ///< The rows are windows of a stream.
@@ -104,6 +111,10 @@ struct Answer {
 
   double skipped = 0;           ///< Values that `skip_non_numeric` left out; an estimate if the answer is one.
   bool groups_overlap = false;  ///< A base node can be in several groups, so the shares add up to more than 1.
+  std::vector<bool> adds_up;    ///< For each aggregate: it is a count or a sum.
+
+  /// Set if `rows` is only the first page. Gives the page that starts with that row, which is empty past the last.
+  std::function<std::vector<Row>(std::size_t first)> rows_from;
 };
 
 /// One of several queries, with its answer or with why it has none.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,13 +15,14 @@
 
 namespace statsreduce {
 
-enum class Format { table, json, csv };
+enum class Format { table, json, csv, jsonl, parquet };  // the last two are only for one answer
 
 struct STATSREDUCE_API Style {
   Format format = Format::table;
   std::size_t width = 0;  ///< Of the terminal; 0 if there is none.
   bool terminal = false;
   bool colour = false;
+  bool verbatim = false;  ///< CSV without the guard against formulas, and without a byte order mark.
 
   [[nodiscard]] std::string bold(const std::string& text) const { return colour ? "\x1B[1m" + text + "\x1B[0m" : text; }
   [[nodiscard]] std::string dim(const std::string& text) const { return colour ? "\x1B[2m" + text + "\x1B[0m" : text; }
@@ -31,6 +33,9 @@ struct STATSREDUCE_API Style {
 
 /// Without `all_rows`, a table shows the first rows and one for the rest.
 STATSREDUCE_API std::string render_answer(const Answer& answer, const Style& style, bool all_rows = false);
+/// The same a part at a time, which with `Query::page_rows` takes little memory.
+STATSREDUCE_API void write_answer(const Answer& answer, const Style& style, bool all_rows,
+                                  const std::function<void(std::string_view)>& write);
 STATSREDUCE_API std::string render_outcomes(std::span<const Outcome> outcomes, const Style& style);
 STATSREDUCE_API std::string render_ustat(const Ustat& ustat, const Style& style);
 STATSREDUCE_API std::string render_verdict(const Verdict& verdict, const Style& style);

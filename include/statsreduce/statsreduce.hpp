@@ -10,6 +10,7 @@
 #include "statsreduce/energy.hpp"
 #include "statsreduce/error.hpp"
 #include "statsreduce/example.hpp"
+#include "statsreduce/extract.hpp"
 #include "statsreduce/options.hpp"
 #include "statsreduce/query.hpp"
 #include "statsreduce/query_file.hpp"

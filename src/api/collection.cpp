@@ -1,13 +1,11 @@
 #include "statsreduce/collection.hpp"
 
 #include "api/open_collection.hpp"
-#include "api/outcomes.hpp"
 #include "api/overwriting.hpp"
 #include "api/window_job.hpp"
 #include "base/fail.hpp"
 #include "cluster/gather.hpp"
 #include "cluster/work_plan.hpp"
-#include "query/answer/exact.hpp"
 #include "statsreduce/statsreduce.hpp"
 #include "structure/stats.hpp"
 #include "validate/validator.hpp"
@@ -51,32 +49,6 @@ Sketch Collection::sketch_for(std::span<const NamedQuery> queries) {
     size = needed;
     open_->note(fmt::format("Reading again with --size {}, to meet --error.", size_option(size)));
   }
-}
-
-std::vector<Outcome> Collection::query_each_exactly(std::span<const NamedQuery> queries) {
-  std::vector<QueryPlan> plans;
-  Job job = open_->job;
-  agree(open_->transport(), [&] {
-    for (const auto& [name, query] : queries) {
-      if (query.from_nodes)
-        fail(Fault::usage, "--from nodes answers from a sample, and --exact keeps none; choose one");
-      job.settings.rule = open_->widened(job.settings.rule, plans.emplace_back(query));
-    }
-    if (plans.empty()) fail(Fault::usage, "there is no query to answer");
-    open_->refuse_stored_sketches();
-  });
-  const Outline parents = open_->outline_parents();
-  std::optional<ExactResult> result = open_->run(exact_pass(plans, parents), job);
-  if (!result) return {};
-  return outcomes_of(queries,
-                     [&](std::size_t i) { return exact_answer(plans[i], i, *result, job.settings.rule.record); });
-}
-
-Answer Collection::query_exactly(const Query& query) {
-  std::vector<Outcome> outcomes = query_each_exactly(std::array{NamedQuery{"", query}});
-  if (outcomes.empty()) return {};
-  if (const std::optional<Error>& error = outcomes[0].error) throw Error(*error);
-  return std::move(outcomes[0].answer);
 }
 
 Verdict Collection::validate_exactly() {

@@ -38,13 +38,6 @@ bool any_input(const Roster& roster, const Test& test) {
   });
 }
 
-/// Collective: rank 0's values, on every rank.
-template <class... Values>
-void broadcast(Transport& transport, Values&... values) {
-  if (transport.size() == 1) return;
-  from_wire(transport.all_gather(transport.rank() == 0 ? to_wire(values...) : "").front(), values...);
-}
-
 }  // namespace
 
 OpenCollection::OpenCollection(std::vector<Source> sources, CollectionOptions given)

@@ -28,6 +28,7 @@ class OpenCollection {
 
   [[nodiscard]] Transport& transport() { return options.transport != nullptr ? *options.transport : alone_; }
   [[nodiscard]] bool has_stored_sketches() const { return !stored_paths_.empty(); }
+  [[nodiscard]] bool has_xml() const { return has_xml_; }
   /// Whether a second pass is possible: there are no pipes or streams.
   [[nodiscard]] bool can_reread() const;
   /// Passes a message to the listener, on rank 0.
@@ -39,9 +40,12 @@ class OpenCollection {
   /// A pass that keeps no sample, and so needs the XML. `own` is `job`, or a changed copy.
   template <class Result>
   std::optional<Result> run(const PassOf<Result>& pass, const Job& own) {
-    refuse_stored_sketches();
-    start_reading();
-    return messages().around([&] { return run_job(own, pass, roster, transport()); });
+    return run_with(messages(), pass, own);
+  }
+  /// For one that prepares another, which will say what was read.
+  template <class Result>
+  std::optional<Result> run_quietly(const PassOf<Result>& pass, const Job& own) {
+    return run_with(messages().quiet(), pass, own);
   }
 
   /// For a pass that needs each shard's place in the composed tree: an outline of the sites that have children, on
@@ -55,6 +59,12 @@ class OpenCollection {
 
  private:
   PassMessages messages() { return {transport().rank() == 0 ? options.listener : nullptr, transport().size()}; }
+  template <class Result>
+  std::optional<Result> run_with(const PassMessages& told, const PassOf<Result>& pass, const Job& own) {
+    refuse_stored_sketches();
+    start_reading();
+    return told.around([&] { return run_job(own, pass, roster, transport()); });
+  }
   void add_listed_sources();
   void open_stored_sketches();
   void load_stored();

@@ -14,8 +14,19 @@ class PassMessages {
   PassMessages(Listener* listener, std::size_t ranks)
       : listener_(listener != nullptr ? *listener : nobody()), ranks_(ranks) {}
 
-  void note(std::string_view text) const { listener_.note(text); }
-  void warn(std::string_view text) const { listener_.warn(text); }
+  /// It still shows progress, and refuses.
+  [[nodiscard]] PassMessages quiet() const {
+    PassMessages copy = *this;
+    copy.is_quiet_ = true;
+    return copy;
+  }
+
+  void note(std::string_view text) const {
+    if (!is_quiet_) listener_.note(text);
+  }
+  void warn(std::string_view text) const {
+    if (!is_quiet_) listener_.warn(text);
+  }
 
   /// Runs `pass`, which gives the `JobResult` of an outline, and says what it read. Refuses one that found no XML.
   template <class RunJob>
@@ -41,6 +52,7 @@ class PassMessages {
 
   Listener& listener_;
   std::size_t ranks_;
+  bool is_quiet_ = false;
 };
 
 }  // namespace statsreduce

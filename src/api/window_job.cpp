@@ -71,8 +71,8 @@ bool WindowJob::read(OpenCollection& source, std::span<const StreamPlan> sides, 
   Job job = source.job;
   UnitRule& rule = job.settings.rule;
   const bool contained = std::ranges::all_of(sides, &StreamPlan::is_self_contained);
-  if (contained && rule.record.empty() && (sides.size() == 1 || live != nullptr)) {
-    // Each base node is then a unit, and needs nothing of its containers. So on a pipe, none waits for a later one.
+  if (contained && rule.record.empty() && live != nullptr) {
+    // Each base node is then a unit, and needs nothing of its containers. So none waits for a later one.
     rule.record = sides[0].unfiltered.steps.back().name;
     rule.leading = 0;
   }

@@ -1,21 +1,52 @@
 #include "base/exact_sum.hpp"
 
+#include <array>
+#include <bit>
 #include <limits>
 #include <utility>
 
 namespace statsreduce {
 namespace {
 
-constexpr int kSpareBits = std::numeric_limits<long double>::digits - std::numeric_limits<double>::digits;
 static_assert(std::numeric_limits<long double>::digits >= 64, "a long double must hold half of an Int128");
+
+void add_part(std::vector<long double>& parts, long double term) {
+  std::size_t kept = 0;
+  for (const long double part : parts) {
+    // Knuth's two-sum: `lost` is exactly what rounding took from `sum`.
+    const long double sum = term + part;
+    const long double of_part = sum - term;
+    const long double lost = (term - (sum - of_part)) + (part - of_part);
+    if (lost != 0) parts[kept++] = lost;
+    term = sum;
+  }
+  parts.resize(kept + 1);
+  parts.back() = term;
+}
+
+void add_halves(std::vector<long double>& parts, Int128 term) {
+  add_part(parts, static_cast<long double>(static_cast<std::uint64_t>(term)));
+  add_part(parts, static_cast<long double>(static_cast<std::int64_t>(term >> 64)) * 0x1p64L);
+}
+
+/// Two doubles of at most 27 bits each, whose products are therefore exact.
+std::array<double, 2> halves_of(double number) {
+  const auto upper = std::bit_cast<double>(std::bit_cast<std::uint64_t>(number) >> 27 << 27);
+  return {upper, number - upper};
+}
 
 }  // namespace
 
-void ExactSum::add(Number term) {
+ExactSum::Rest& ExactSum::rest() {
+  if (!rest_) rest_ = std::make_unique<Rest>();
+  return *rest_;
+}
+
+void ExactSum::add_unusual(Number term) {
   if (const std::optional<Int128> integer = term.integer()) {
     add_integer(*integer);
   } else {
-    add_part(term.real());
+    add_part(rest().parts, term.real());
   }
 }
 
@@ -23,53 +54,64 @@ void ExactSum::add(Number term, std::uint64_t times) {
   const std::optional<Int128> integer = term.integer();
   if (Int128 product = 0; integer && !__builtin_mul_overflow(*integer, Int128{times}, &product))
     return add_integer(product);
-  // A few bits of `times` at once, so that no product is rounded.
-  constexpr int bits = std::min(kSpareBits, 32);
-  constexpr std::uint64_t base = std::uint64_t{1} << bits;
-  long double scaled = term.real();
+  add_multiple(term.real(), times);
+}
+
+/// `term` has at most 54 bits. A few bits of `times` at once, so that no product is rounded.
+void ExactSum::add_multiple(long double term, std::uint64_t times) {
+  constexpr std::uint64_t base = 1 << 10;
   for (; times > 0; times /= base) {
-    add_part(scaled * static_cast<long double>(times % base));
-    scaled *= base;
+    add_part(rest().parts, term * static_cast<long double>(times % base));
+    term *= base;
+  }
+}
+
+void ExactSum::add_square(Number number, std::uint64_t times) {
+  const std::optional<Int128> integer = number.integer();
+  if (integer && times == 1 && std::abs(number.real()) < 0x1p26) return add(number.real() * number.real());
+  const double rounded_away = integer ? static_cast<double>(*integer - static_cast<Int128>(number.real())) : 0;
+  const auto [first, second] = halves_of(number.real());
+  const auto [third, fourth] = halves_of(rounded_away);
+  const std::array<long double, 4> pieces{first, second, third, fourth};
+  for (const long double one : pieces) {
+    for (const long double other : pieces) {
+      if (one != 0 && other != 0) add_multiple(one * other, times);
+    }
   }
 }
 
 void ExactSum::merge(const ExactSum& other) {
-  add_integer(other.integers_);
-  for (const long double part : other.parts_) add_part(part);
+  add_fixed(other.whole_, other.fraction_);
+  if (!other.rest_) return;
+  add_integer(other.rest_->integers);
+  for (const long double part : other.rest_->parts) add_part(rest().parts, part);
 }
 
 void ExactSum::add_integer(Int128 term) {
-  if (Int128 sum = 0; !__builtin_add_overflow(integers_, term, &sum)) {
-    integers_ = sum;
-    return;
+  if (Int128 sum = 0; !__builtin_add_overflow(rest().integers, term, &sum)) {
+    rest_->integers = sum;
+  } else {
+    add_halves(rest_->parts, term);
   }
-  add_part(static_cast<long double>(static_cast<std::uint64_t>(term)));
-  add_part(static_cast<long double>(static_cast<std::int64_t>(term >> 64)) * 0x1p64L);
 }
 
-void ExactSum::add_part(long double term) {
-  std::size_t kept = 0;
-  for (const long double part : parts_) {
-    // Knuth's two-sum: `lost` is exactly what rounding took from `sum`.
-    const long double sum = term + part;
-    const long double of_part = sum - term;
-    const long double lost = (term - (sum - of_part)) + (part - of_part);
-    if (lost != 0) parts_[kept++] = lost;
-    term = sum;
+std::vector<long double> ExactSum::parts() const {
+  std::vector<long double> all;
+  if (rest_) {
+    all = rest_->parts;
+    add_halves(all, rest_->integers);
   }
-  parts_.resize(kept + 1);
-  parts_.back() = term;
+  add_part(all, static_cast<long double>(whole_));
+  add_part(all, static_cast<long double>(fraction_) * 0x1p-64L);
+  return all;
 }
 
 /// Rounded to odd: if anything is left over, the last bit is set. Unlike the parts, that depends only on the sum, and
 /// it makes a second rounding, to a double, right.
 long double ExactSum::total() const {
-  ExactSum all;
-  all.parts_ = parts_;
-  all.add_part(static_cast<long double>(static_cast<std::uint64_t>(integers_)));
-  all.add_part(static_cast<long double>(static_cast<std::int64_t>(integers_ >> 64)) * 0x1p64L);
+  const std::vector<long double> all = parts();
   long double sum = 0;
-  for (auto part = all.parts_.rbegin(); part != all.parts_.rend(); ++part) {
+  for (auto part = all.rbegin(); part != all.rend(); ++part) {
     const long double before = std::exchange(sum, sum + *part);
     const long double lost = *part - (sum - before);
     if (lost == 0) continue;
@@ -81,7 +123,10 @@ long double ExactSum::total() const {
 }
 
 Number ExactSum::value() const {
-  if (parts_.empty()) return Number::of_integer(integers_);
+  if (!rest_ && fraction_ == 0) return Number::of_integer(whole_);
+  if (!rest_) return static_cast<double>(Int128{whole_} * (Int128{1} << 64) + fraction_) * 0x1p-64;
+  if (Int128 sum = 0; fraction_ == 0 && rest_->parts.empty() && !__builtin_add_overflow(rest_->integers, whole_, &sum))
+    return Number::of_integer(sum);
   const long double sum = total();
   if (std::abs(sum) <= std::numeric_limits<double>::max()) return static_cast<double>(sum);
   return sum > 0 ? HUGE_VAL : -HUGE_VAL;

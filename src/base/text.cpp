@@ -24,6 +24,21 @@ void for_each_character(std::string_view text, Visit visit) {
   }
 }
 
+std::string in_case(std::string_view utf8, utf8proc_int32_t (*change)(utf8proc_int32_t)) {
+  std::string changed;
+  for_each_character(utf8, [&](std::string_view bytes, int code) {
+    constexpr int sharp_s = 0xDF;  // its capital is two letters
+    if (code < 0) {
+      changed += bytes;
+    } else if (code == sharp_s && change(code) != code) {
+      changed += "SS";
+    } else {
+      append_character(changed, static_cast<std::uint32_t>(change(code)));
+    }
+  });
+  return changed;
+}
+
 std::size_t width_of(int code) { return code < 0 ? 1 : static_cast<std::size_t>(utf8proc_charwidth(code)); }
 
 bool reorders_text(int code) { return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069); }
@@ -57,17 +72,9 @@ std::string ascii_lower(std::string_view text) {
   return lower;
 }
 
-std::string unicode_lower(std::string_view utf8) {
-  std::string lower;
-  for_each_character(utf8, [&](std::string_view bytes, int code) {
-    if (code < 0) {
-      lower += bytes;
-    } else {
-      append_character(lower, static_cast<std::uint32_t>(utf8proc_tolower(code)));
-    }
-  });
-  return lower;
-}
+std::string unicode_lower(std::string_view utf8) { return in_case(utf8, utf8proc_tolower); }
+
+std::string unicode_upper(std::string_view utf8) { return in_case(utf8, utf8proc_toupper); }
 
 std::string collapse(std::string_view text, std::string_view spaces) {
   std::string result;

@@ -38,6 +38,7 @@ std::string_view leading_characters(std::string_view utf8, std::size_t count);
 void append_character(std::string& utf8, std::uint32_t code_point);
 std::string ascii_lower(std::string_view text);
 std::string unicode_lower(std::string_view utf8);
+std::string unicode_upper(std::string_view utf8);
 
 /// Trims, and turns each run of the characters in `spaces` into one blank.
 std::string collapse(std::string_view text, std::string_view spaces);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +22,25 @@ struct ParsedValue {
   ValueKind kind = ValueKind::text;
   double number = 0;
 };
+
+/// A shortcut for most numbers: up to 15 digits, with or without a point between them. Both sides of its one division
+/// are exact, so it rounds as the full reading does.
+[[gnu::always_inline]] inline std::optional<double> usual_number(std::string_view text) {
+  static constexpr std::array powers{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13};
+  if (text.empty() || text.size() > 15) return std::nullopt;
+  std::int64_t digits = 0;
+  std::size_t places = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (const auto digit = static_cast<unsigned char>(text[i] - '0'); digit <= 9) {
+      digits = 10 * digits + digit;
+    } else if (text[i] == '.' && places == 0 && i > 0 && i + 1 < text.size()) {
+      places = text.size() - 1 - i;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return places == 0 ? static_cast<double>(digits) : static_cast<double>(digits) / powers[places];
+}
 
 /// What a decoded and trimmed value is. The summary and the evaluator both go by this.
 ParsedValue parse_value(std::string_view value);

@@ -1,6 +1,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <array>
 
 #include "base/fail.hpp"
 #include "cli/command.hpp"
@@ -51,6 +52,45 @@ void add_option(CLI::App& app, const Option& declared) {
   option->group(declared.group);
 }
 
+/// Options that other tools have, and how this one spells them.
+void refuse_habits(const CLI::App& command, std::span<char*> arguments) {
+  struct Habit {
+    std::string_view written;
+    const char* option;
+    std::string_view after;
+  };
+  constexpr std::array habits{Habit{"--mean", "--avg", " XPATH"},
+                              Habit{"--average", "--avg", " XPATH"},
+                              Habit{"--top", "--limit", " N; the largest come first"},
+                              Habit{"--head", "--limit", " N"},
+                              Habit{"--group-by", "--by", " XPATH"},
+                              Habit{"--groupby", "--by", " XPATH"},
+                              Habit{"--group", "--by", " XPATH"},
+                              Habit{"--filter", "--where", " XPATH"},
+                              Habit{"--order-by", "--sort", " COLUMN"},
+                              Habit{"--asc", "--ascending", ""},
+                              Habit{"--desc", "--sort", " COLUMN; the largest come first"},
+                              Habit{"--descending", "--sort", " COLUMN; the largest come first"},
+                              Habit{"--std", "--stddev", " XPATH"},
+                              Habit{"--stdev", "--stddev", " XPATH"},
+                              Habit{"--sd", "--stddev", " XPATH"},
+                              Habit{"--unique", "--distinct", " XPATH"},
+                              Habit{"--count-distinct", "--distinct", " XPATH"},
+                              Habit{"--percentile", "--quantile", " 0.9 XPATH"},
+                              Habit{"--columns", "--select", " XPATH for each"},
+                              Habit{"--column", "--select", " XPATH"},
+                              Habit{"--fields", "--select", " XPATH for each"},
+                              Habit{"--record", "--base", " NAME"}};
+  for (const std::string_view word : arguments) {
+    if (word == "--") return;
+    const std::string name(word.substr(0, word.find('=')));
+    const auto* habit = std::ranges::find(habits, name, &Habit::written);
+    if (habit == habits.end() || command.get_option_no_throw(name) != nullptr) continue;
+    if (command.get_option_no_throw(habit->option) != nullptr)
+      fail(Fault::usage, "{} has no {}; write {}{}", command.get_name(), name, habit->option, habit->after);
+  }
+}
+
 std::string examples_of(const std::vector<std::string>& examples) {
   std::string text = "Examples:";
   for (const std::string& example : examples) text += "\n  " + example;
@@ -86,6 +126,7 @@ Command* parse_arguments(const Commands& commands, std::span<char*> arguments, s
   if (chosen == nullptr && arguments.size() > 1 && arguments[1][0] != '-') {
     fail(Fault::usage, "there is no command {}; `statsreduce --help` lists them", std::string_view(arguments[1]));
   }
+  if (chosen != nullptr) refuse_habits(*app.get_subcommand(arguments[1]), arguments.subspan(2));
   try {
     app.parse(guarded_words(arguments));
   } catch (const CLI::CallForVersion& version) {

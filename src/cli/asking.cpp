@@ -18,7 +18,8 @@ QueryFile Asking::queries() const {
     check(query_);
     return {{{"", query_}}, {}};
   }
-  if (!query_.base.empty() || !query_.by.empty() || !query_.aggregates.empty())
+  if (!query_.base.empty() || !query_.by.empty() || !query_.aggregates.empty() || !query_.where.empty() ||
+      !query_.having.empty())
     fail(Fault::usage, "give either --queries, or --base with its --by and aggregates");
   return read_query_file(file, query_);
 }

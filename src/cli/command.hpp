@@ -28,6 +28,7 @@ using Commands = std::vector<std::unique_ptr<Command>>;
 
 std::unique_ptr<Command> sketch_command();
 std::unique_ptr<Command> query_command();
+std::unique_ptr<Command> extract_command();
 std::unique_ptr<Command> describe_command();
 std::unique_ptr<Command> stats_command();
 std::unique_ptr<Command> validate_command();

@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "cli/launch.hpp"
+#include "options/query_options.hpp"
 
 namespace statsreduce {
 
@@ -20,6 +21,16 @@ void print(std::string_view text) {
 }
 
 std::string as_message(std::string_view text) { return "statsreduce: " + printable_lines(text) + '\n'; }
+
+std::optional<Format> format_named(std::string_view word) {
+  static const std::map<std::string_view, Format> formats{{"table", Format::table},
+                                                          {"json", Format::json},
+                                                          {"csv", Format::csv},
+                                                          {"jsonl", Format::jsonl},
+                                                          {"parquet", Format::parquet}};
+  const auto named = formats.find(word);
+  return named != formats.end() ? std::optional(named->second) : std::nullopt;
+}
 
 Console::Console() {
   if (winsize size{}; is_terminal(STDOUT_FILENO)) {
@@ -38,13 +49,16 @@ Console::Console() {
 void Console::declare(Options& options, bool formats) {
   options.group = "Output";
   if (formats) {
-    options.each("--format", "FORMAT", "table (the default), json or csv", [this](const std::string& word) {
-      const std::map<std::string, Format> formats_by_name{
-          {"table", Format::table}, {"json", Format::json}, {"csv", Format::csv}};
-      const auto named = formats_by_name.find(word);
-      if (named == formats_by_name.end()) fail(Fault::usage, "--format takes table, json or csv, not {}", quote(word));
-      style.format = named->second;
+    const std::string names = takes_typed_formats ? "table, json, csv, jsonl or parquet" : "table, json or csv";
+    options.each("--format", "FORMAT", names + " (default table)", [this, names](const std::string& word) {
+      const std::optional<Format> named = format_named(word);
+      const bool is_typed = named == Format::jsonl || named == Format::parquet;
+      if (!named || (is_typed && !takes_typed_formats))
+        fail(Fault::usage, "--format takes {}, not {}", names, quote(word));
+      style.format = *named;
+      has_format = true;
     });
+    declare_verbatim(options, style.verbatim);
   }
   options.flag("-q,--quiet", "Show no progress and no closing summary", quiet);
 }

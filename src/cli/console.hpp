@@ -17,6 +17,8 @@ void print(std::string_view text);
 /// `statsreduce: text` and a line end, with control characters made harmless.
 std::string as_message(std::string_view text);
 
+std::optional<Format> format_named(std::string_view word);
+
 /// Results and messages, as the user asked for them.
 class Console {
  public:
@@ -30,6 +32,8 @@ class Console {
 
   Style style;
   bool quiet = false;
+  bool has_format = false;           ///< The user chose one.
+  bool takes_typed_formats = false;  ///< JSON Lines and Parquet. Set it before `declare`.
 };
 
 }  // namespace statsreduce

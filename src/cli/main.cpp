@@ -15,8 +15,8 @@ namespace {
 Commands all_commands() {
   Commands commands;
   for (const auto make :
-       {sketch_command, describe_command, query_command, stats_command, validate_command, compare_command,
-        report_command, sample_command, stream_command, plan_command, generate_command}) {
+       {sketch_command, describe_command, query_command, extract_command, stats_command, validate_command,
+        compare_command, report_command, sample_command, stream_command, plan_command, generate_command}) {
     commands.push_back(make());
   }
   return commands;

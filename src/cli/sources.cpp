@@ -37,6 +37,7 @@ void Sources::declare(Options& options, Kind kind) {
   options.whole("--threads", "N", "Threads for each rank (default: its CPUs)", {1, 4096}, chosen.read.threads);
   options.flag("--keep-going", "Leave out an input that cannot be read, and say so in every answer", chosen.keep_going);
   options.flag("--dry-run", "Print who would read what, and read nothing", dry_run_);
+  if (kind == xml_or_stored) return;
   options.group = "Sketch";
   options.whole("--seed", "N", "Seed of the sample (default 1)", {0, UINT64_MAX}, chosen.sketch.seed);
   options.each("--record", "NAME", "The element to keep or drop whole (default: found by size)",
@@ -85,8 +86,17 @@ void Sources::open_output(const std::string& output, OutputKind kind, std::optio
   });
 }
 
+void Sources::note(std::string_view text) {
+  if (!console_.quiet) said_.emplace(text);
+  console_.note(text);
+}
+
+void Sources::warn_once(const std::string& text) {
+  if (said_.insert(text).second) warn(text);
+}
+
 void Sources::on_pass_begin() {
-  if (!console_.quiet) display_.emplace(process_progress(), chosen.transport->size());
+  if (!console_.quiet && shows_progress) display_.emplace(process_progress(), chosen.transport->size());
 }
 
 std::optional<Sketch> Sources::sketch(std::span<const NamedQuery> queries) {

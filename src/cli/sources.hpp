@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "base/output_file.hpp"
 #include "cli/console.hpp"
@@ -12,7 +13,11 @@ namespace statsreduce {
 /// The options with which commands name and read their input, the collection that those open, and its messages.
 class Sources final : Listener {
  public:
-  enum Kind { xml_only, xml_or_sketches };
+  enum Kind {
+    xml_only,
+    xml_or_sketches,  ///< And it can make a sketch.
+    xml_or_stored,    ///< And it makes none.
+  };
 
   explicit Sources(const Console& console) : console_(console) {}
   void declare(Options& options, Kind kind = xml_or_sketches);
@@ -21,6 +26,7 @@ class Sources final : Listener {
   CollectionOptions chosen;
   std::string save;
   bool radius_is_for_analysis = false;  ///< The command has its own `-k`.
+  bool shows_progress = true;
 
   /// Collective. Checks all that can be checked before reading. Returns false if `--dry-run` has done all there is to
   /// do.
@@ -38,6 +44,9 @@ class Sources final : Listener {
   /// written.
   void open_output(const std::string& output, OutputKind kind, std::optional<OutputFile>& file) const;
 
+  /// A note on the results, which even `--quiet` shows. The pass may have said it already.
+  void warn_once(const std::string& text);
+
   /// The sources as a later command would name them.
   [[nodiscard]] std::string as_arguments() const;
 
@@ -46,10 +55,11 @@ class Sources final : Listener {
 
   void on_pass_begin() override;
   void on_pass_end() override { display_.reset(); }
-  void note(std::string_view text) override { console_.note(text); }
+  void note(std::string_view text) override;
   void warn(std::string_view text) override { Console::warn(text); }
 
   const Console& console_;
+  std::set<std::string> said_;
   bool dry_run_ = false;
   std::optional<Collection> collection_;
   std::optional<OutputFile> saved_;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/roster.hpp"
-#include "pass/checkpoint.hpp"
+#include "pass/worker.hpp"
 
 namespace statsreduce {
 
@@ -20,14 +20,17 @@ struct Assignment {
 
 /// Divides `work` among the threads of a site's team, so that they finish together. Whole inputs go to the least
 /// loaded thread, largest first; then the large plain ones are poured in to level the loads. No piece is
-/// smaller than `least_piece`.
+/// smaller than the policy's least. If that reads in order, each rank gets one stretch instead, in small pieces.
 std::vector<Assignment> assign_work(const Roster& roster, const SiteRoster& site, std::vector<Assignment> work,
-                                    std::uint64_t least_piece);
+                                    const PassPolicy& policy);
 
 double cost_of(const SiteRoster& site, const Assignment& assignment);
 
 /// Small inputs count as equal and keep their order, which is that of their folders.
 void sort_costliest_first(const SiteRoster& site, std::vector<Assignment>& assignments);
+
+/// Says which of one rank's pieces, in their final order, make a run.
+void form_runs(std::span<Piece> pieces, const PassPolicy& policy, unsigned threads);
 
 /// Each of a site's inputs, whole.
 std::vector<Assignment> all_work(const SiteRoster& site);

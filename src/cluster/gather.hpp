@@ -20,6 +20,14 @@ std::vector<Value> gather(Transport& transport, Value own) {
   return values;
 }
 
+/// Collective: rank 0's values, on every rank.
+template <class... Values>
+void broadcast(Transport& transport, Values&... values) {
+  if (transport.size() == 1) return;
+  std::string message = std::move(transport.all_gather(transport.rank() == 0 ? to_wire(values...) : "").front());
+  if (transport.rank() != 0) from_wire(std::move(message), values...);
+}
+
 /// Collective: all ranks' items, in the order of the ranks.
 template <class Item>
 std::vector<Item> gather_items(Transport& transport, std::vector<Item> own) {

@@ -78,7 +78,7 @@ class Reduction {
     std::uint64_t bytes = 0;
     for (const SiteRoster& site : roster_.sites) {
       if (std::ranges::find(site.team, rank_) == site.team.end()) continue;
-      for (const Assignment& assignment : assign_work(roster_, site, all_work(site), job_.policy.least_piece)) {
+      for (const Assignment& assignment : assign_work(roster_, site, all_work(site), job_.policy)) {
         if (assignment.rank == rank_ && !site.inputs[assignment.input].input.regular) return;
         bytes += assignment.rank == rank_ ? assignment.end - assignment.begin : 0;
       }

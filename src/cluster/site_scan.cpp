@@ -105,8 +105,7 @@ class SiteScan {
   }
 
   std::vector<Piece> plan(const std::vector<StoredPart>& stored) {
-    std::vector<Assignment> assignments =
-        assign_work(roster_, site_, work_left(site_, stored, cuts_), job_.policy.least_piece);
+    std::vector<Assignment> assignments = assign_work(roster_, site_, work_left(site_, stored, cuts_), job_.policy);
     const FoundCuts found = find_cuts(site_, assignments, settings_.rule, rank_, threads(), team_);
     std::erase_if(assignments, [&](Assignment& assignment) {
       if (!assignment.from_cut) return false;
@@ -117,11 +116,12 @@ class SiteScan {
     });
     for (auto& [input, cuts] : cuts_) std::ranges::sort(cuts, {}, &Cut::offset);
     std::erase_if(assignments, [&](const Assignment& assignment) { return assignment.rank != rank_; });
-    sort_costliest_first(site_, assignments);
+    if (!job_.policy.in_order) sort_costliest_first(site_, assignments);
 
     std::vector<Piece> pieces;
     for (const Assignment& assignment : assignments) {
       Piece& piece = pieces.emplace_back(Piece{&site_.inputs[assignment.input].input});
+      piece.input_number = assignment.input;
       piece.helpers = static_cast<unsigned>(threads() > assignments.size() ? (threads() - 1) / assignments.size() : 0);
       if (const auto cuts = cuts_.find(assignment.input); cuts != cuts_.end()) {
         const auto later = std::ranges::upper_bound(cuts->second, assignment.begin, {}, &Cut::offset);
@@ -129,6 +129,7 @@ class SiteScan {
         if (assignment.begin > 0) piece.start = &*std::prev(later);
       }
     }
+    form_runs(pieces, job_.policy, threads());
     return pieces;
   }
 

@@ -35,8 +35,7 @@ std::string describe_member(const Job& job, const Roster& roster, const SiteRost
 std::string describe_site(const Job& job, const Roster& roster, std::size_t index, const std::string& indent) {
   const SiteRoster& site = roster.sites[index];
   std::string text = fmt::format("{}site {}\n", indent, index);
-  text += describe_member(job, roster, site, assign_work(roster, site, all_work(site), job.policy.least_piece), 0,
-                          indent + "  ");
+  text += describe_member(job, roster, site, assign_work(roster, site, all_work(site), job.policy), 0, indent + "  ");
   for (const std::size_t child : job.topology.sites[index].children)
     text += describe_site(job, roster, child, indent + "  ");
   return text;

@@ -38,7 +38,7 @@ Timing time_query(const Problem& problem, const RunWindows& run, double ratio, s
 
 double seconds_per_cell() {
   const Grid grid{1 << 14, 4};
-  Cells cells(grid.cells(), 1);
+  Counters cells(grid.cells(), 1);
   constexpr int rounds = 200;
   const auto start = Clock::now();
   for (int round = 0; round < rounds; ++round) cells[0] = row_products(grid, cells, cells).back().left;

@@ -17,6 +17,7 @@ constexpr std::string_view name_of(Aggregate::Kind kind) {
     case Aggregate::median: return "median";
     case Aggregate::quantile: return "quantile";
     case Aggregate::distinct: return "distinct";
+    case Aggregate::stddev: return "stddev";
   }
   return "unknown";
 }

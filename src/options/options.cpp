@@ -45,14 +45,14 @@ void Options::text(std::string names, std::string value, std::string help, std::
   write_if_changed(target);
 }
 
-void Options::list(std::string names, std::string value, std::string help, std::vector<std::string>& target) {
+Option& Options::list(std::string names, std::string value, std::string help, std::vector<std::string>& target) {
   const bool takes_several = !names.starts_with('-') || value.ends_with("...");
-  const Option& added =
-      add(std::move(names), std::move(value), std::move(help), takes_several ? Option::kAnyNumber : 1,
-          [&target](Option::Words given) { target.insert(target.end(), given.begin(), given.end()); });
+  Option& added = add(std::move(names), std::move(value), std::move(help), takes_several ? Option::kAnyNumber : 1,
+                      [&target](Option::Words given) { target.insert(target.end(), given.begin(), given.end()); });
   add_writer([&target, name = added.long_name()](std::vector<std::string>& words) {
     for (const std::string& item : target) words.insert(words.end(), {name, item});
   });
+  return added;
 }
 
 void Options::remove(const std::vector<std::string_view>& names) {

@@ -51,7 +51,7 @@ class Options {
   void flag(std::string names, std::string help, bool& target);
   /// May be given once.
   void text(std::string names, std::string value, std::string help, std::string& target);
-  void list(std::string names, std::string value, std::string help, std::vector<std::string>& target);
+  Option& list(std::string names, std::string value, std::string help, std::vector<std::string>& target);
 
   // The target is a number, or an optional one.
   template <class Target>

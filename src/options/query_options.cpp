@@ -22,6 +22,7 @@ void declare_aggregates(Options& options, std::vector<Aggregate>& aggregates) {
   of_a_path(Aggregate::min, "The least number or date");
   of_a_path(Aggregate::max, "The greatest number or date");
   of_a_path(Aggregate::median, "The middle number");
+  of_a_path(Aggregate::stddev, "Their standard deviation");
   of_a_path(Aggregate::distinct, "Count the different values");
   options.add(
       "--quantile", "Q XPATH", "The number that a fraction Q of them do not exceed", 2,
@@ -48,7 +49,11 @@ void declare_namespaces(Options& options, std::map<std::string, std::string>& na
   });
 }
 
-/// For either kind of query.
+void declare_where(Options& options, std::vector<std::string>& where) {
+  options.list("--where", "XPATH", "Keep the base nodes for which it holds; may be repeated", where).needs_value = true;
+}
+
+/// For any kind of query.
 template <class AnyQuery>
 void declare_number_rule(Options& options, AnyQuery& query) {
   options.flag("--decimal-comma", "Read 37,77 as a number", query.decimal_comma);
@@ -86,15 +91,21 @@ void declare_confidence(Options& options, double& confidence) {
 
 void declare_question(Options& options, Query& query) {
   options.text("--base", "XPATH", "The nodes to count or aggregate over", query.base);
-  options.list("--by", "XPATH", "Group by this value; repeat for more dimensions", query.by);
-  options.all.back().needs_value = true;
+  declare_where(options, query.where);
+  options
+      .list("--by", "XPATH", "Group by this value; repeat for more dimensions. `XPATH as NAME` names any column",
+            query.by)
+      .needs_value = true;
   declare_aggregates(options, query.aggregates);
-  options.text("--sort", "key|AGGREGATE", "Order of the rows (default: the first aggregate, largest first)",
-               query.sort);
+  options.list("--having", "COND", "Keep the rows for which it holds, such as 'count >= 20'", query.having)
+      .needs_value = true;
+  options.text("--sort", "key|COLUMN", "Order of the rows (default: the first aggregate, largest first)", query.sort);
+  options.flag("--ascending", "Sort the least first", query.ascending);
   options.whole("--limit", "N", "Show only the first N rows", {0, SIZE_MAX}, query.limit);
   options.each("--from", "records|nodes", "Which sample answers (default records)", [&query](const std::string& word) {
     if (word != "records" && word != "nodes") fail(Fault::usage, "--from takes records or nodes, not {}", quote(word));
     query.from_nodes = word == "nodes";
+    query.approximate = query.approximate || !query.from_nodes;
   });
   options.add_writer([&query](std::vector<std::string>& words) {
     if (query.from_nodes) words.insert(words.end(), {"--from", "nodes"});
@@ -104,9 +115,26 @@ void declare_question(Options& options, Query& query) {
 void declare_query_defaults(Options& options, Query& query) {
   declare_namespaces(options, query.namespaces);
   declare_confidence(options, query.confidence);
+  options.flag("--approximate", "Given XML, answer from a sketch of it, with intervals", query.approximate);
   options.number("--error", "E", "Say whether this error is met; given XML, size the sample for it", {1e-9, 2},
                  query.error);
   declare_number_rule(options, query);
+}
+
+void declare_extraction(Options& options, Extraction& extraction) {
+  options.text("--base", "XPATH", "One row for each of these nodes (default: the main record)", extraction.base);
+  declare_where(options, extraction.where);
+  options.list("--select", "XPATH", "A column, perhaps `XPATH as NAME`; repeat for more (default: every field)",
+               extraction.select);
+  options.whole("--limit", "N", "Stop after N rows", {0, INT64_MAX}, extraction.limit);
+  options.text("--schema", "SKETCH", "Take the columns and their types from this sketch, and not from a first pass",
+               extraction.schema);
+  declare_namespaces(options, extraction.namespaces);
+  declare_number_rule(options, extraction);
+}
+
+void declare_verbatim(Options& options, bool& verbatim) {
+  options.flag("--verbatim", "CSV without the guard against formulas, and without a byte order mark", verbatim);
 }
 
 void declare_window_query(Options& options, WindowQuery& query) {

@@ -2,6 +2,7 @@
 
 #include "base/yaml.hpp"
 #include "options/options.hpp"
+#include "statsreduce/extract.hpp"
 #include "statsreduce/query.hpp"
 #include "statsreduce/windows.hpp"
 
@@ -9,6 +10,8 @@
 
 namespace statsreduce {
 
+void declare_extraction(Options& options, Extraction& extraction);
+void declare_verbatim(Options& options, bool& verbatim);
 void declare_confidence(Options& options, double& confidence);
 
 /// What one query asks.

@@ -6,6 +6,9 @@
 namespace statsreduce {
 namespace {
 
+/// Leaves an archive at once, whose rest might take hours to pass over.
+struct ReadEnough {};
+
 /// A leaf whose blank is within a transition's markup makes no token.
 void report_blanks(const Transition& transition, const NodeOfPath& node_of) {
   for (std::size_t i = 1; i < transition.ops.size(); ++i) {
@@ -54,11 +57,23 @@ void UnitReader::observe_fields(FieldObserver& observer) {
 }
 
 std::optional<Cut> UnitReader::read(const Piece& piece, UnitConsumer& consumer) {
+  if (has_enough()) return std::nullopt;
   const Input& input = *piece.input;
   input_id_ = hash_text(input.canonical);
   if (settings_.find_included)
     scanner_.set_include_finder([this, &input](std::string_view href) { return settings_.find_included(input, href); });
   std::optional<Cut> ended_at;
+  try {
+    read_members(piece, consumer, ended_at);
+  } catch (const ReadEnough&) {
+    ended_at.reset();
+  }
+  if (settings_.may_be_included && scanner_.is_open()) flush();
+  return ended_at;
+}
+
+void UnitReader::read_members(const Piece& piece, UnitConsumer& consumer, std::optional<Cut>& ended_at) {
+  const Input& input = *piece.input;
   if (piece.start != nullptr) {
     FileSource file(input.path, piece.start->offset, piece.meter);
     Lookahead bytes(file);
@@ -80,8 +95,6 @@ std::optional<Cut> UnitReader::read(const Piece& piece, UnitConsumer& consumer) 
       }
     });
   }
-  if (settings_.may_be_included && scanner_.is_open()) flush();
-  return ended_at;
 }
 
 void UnitReader::open(Member& member, const Piece& piece) {
@@ -133,7 +146,7 @@ std::optional<Cut> UnitReader::read_member(Member& member, const Piece& piece, U
     const bool pausing = may_stop && piece.pause && piece.pause();
     const std::uint64_t stop = pausing ? std::min(next_cut, splitter_.next_element_end()) : next_cut;
     const Scanner::Reached reached = read_batch(stop, consumer);
-    if (reached == Scanner::Reached::input_end) break;
+    if (reached == Scanner::Reached::input_end || has_enough()) break;
     if (reached != Scanner::Reached::stop) continue;
     ended_at = splitter_.as_cut();
     if (stop != next_cut) continue;
@@ -143,6 +156,7 @@ std::optional<Cut> UnitReader::read_member(Member& member, const Piece& piece, U
   }
   consumer.on_shard_end();
   close_shard(begin);
+  if (has_enough()) throw ReadEnough();
   return ended_at;
 }
 
@@ -152,6 +166,7 @@ Scanner::Reached UnitReader::read_batch(std::uint64_t stop, UnitConsumer& consum
   splitter_.split(consumer);
   invariant(reached != Scanner::Reached::input_end || splitter_.containers().empty(), "no container outlasts its file");
   for (const IncludeTag& tag : splitter_.take_include_tags()) add_inclusion(tag);
+  bytes_read_ += scanner_.position() - begin;
   consumer.on_batch_end(scanner_.position() - begin, splitter_.cursor().token);
   splitter_.release();
   if (automaton_.is_full() || observer_->is_full()) flush();

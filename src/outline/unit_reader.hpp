@@ -74,6 +74,8 @@ class UnitReader {
 
  private:
   std::optional<Cut> read_member(Member& member, const Piece& piece, UnitConsumer& consumer);
+  void read_members(const Piece& piece, UnitConsumer& consumer, std::optional<Cut>& ended_at);
+  [[nodiscard]] bool has_enough() const { return settings_.has_enough && settings_.has_enough(bytes_read_); }
   void open(Member& member, const Piece& piece);
   [[nodiscard]] std::uint64_t identity_of(const Input& input, const Member& member, std::string_view head) const;
   Scanner::Reached read_batch(std::uint64_t stop, UnitConsumer& consumer);
@@ -92,6 +94,7 @@ class UnitReader {
   Splitter splitter_;
   std::uint64_t shard_id_ = 0;
   std::uint64_t input_id_ = 0;
+  std::uint64_t bytes_read_ = 0;
 
   /// They join the outline at the end and in order, which for a million files is far faster than one by one.
   std::deque<Shard> shards_;

@@ -24,6 +24,8 @@ std::unique_ptr<PieceReader> make_outline_reader(const PassSettings& settings) {
   return std::make_unique<XmlPieceReader<OnlyOutline>>(settings);
 }
 
+PassOf<Outline> outline_pass() { return {{make_outline_reader, nullptr, std::nullopt}}; }
+
 PassOf<Outline> inclusion_pass() {
   const auto make_reader = [](const PassSettings& settings) -> std::unique_ptr<PieceReader> {
     if (settings.find_included) return make_outline_reader(settings);

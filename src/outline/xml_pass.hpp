@@ -40,6 +40,8 @@ auto xml_pass(Arguments... arguments) {
   return PassOf<Result>{{make_reader, make_outline_reader, std::nullopt}};
 }
 
+PassOf<Outline> outline_pass();
+
 /// Reads only the sites that have children, to find where those are included.
 PassOf<Outline> inclusion_pass();
 

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/exact_sum.hpp"
+#include "base/fail.hpp"
 #include "base/text.hpp"
-#include "output/json.hpp"
+#include "output/answer_files.hpp"
 #include "statistics/cells.hpp"
 
 namespace statsreduce {
@@ -12,148 +13,40 @@ namespace {
 
 constexpr std::size_t kTableRows = 25;
 
-bool has_shares(const Answer& answer, std::size_t column) {
-  return std::ranges::any_of(answer.rows, [&](const Row& row) { return row.values[column].share.has_value(); });
-}
-
-Json value_json(const Value& value) {
-  Json json = to_json(value);
-  if (value.dates) {
-    const auto date = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-    json["estimate"] = date(value.dates->estimate);
-    json["low"] = date(value.dates->low);
-    json["high"] = date(value.dates->high);
-  }
-  if (!value.digits.empty()) json["estimate"] = json["low"] = json["high"] = to_json(number_of(value));
-  if (value.share) json["share"] = to_json(*value.share);
-  if (value.density) json["density"] = to_json(*value.density);
-  if (value.missing) json["missing"] = to_json(value.missing);
-  for (const auto& [name, part] : value.parts) json[name] = to_json(part);
-  return json;
-}
-
-Json row_json(const Answer& answer, const Row& row) {
-  Json json{{"key", Json::array()}, {"support", row.support}};
-  for (const auto& part : row.key) json["key"].push_back(part ? Json(*part) : Json());
-  if (row.thin) json[answer.windows ? "too_wide" : "thin"] = true;
-  if (!row.to.empty()) {
-    json["from"] = row.from;
-    json["to"] = row.to;
-  }
-  for (std::size_t i = 0; i < row.values.size(); ++i) json["values"][answer.aggregates[i]] = value_json(row.values[i]);
-  return json;
-}
-
-Json answer_json(const Answer& answer) {
-  Json json{{"exact", answer.exact},   {"confidence", answer.confidence}, {"l1_bound", to_json(answer.l1_bound)},
-            {"by", answer.dimensions}, {"groups", answer.groups},         {"rows", Json::array()}};
-  for (const Row& row : answer.rows) json["rows"].push_back(row_json(answer, row));
-  for (const auto& [name, value] : answer.parameters) json[name] = to_json(value);
-  if (answer.unseen) json["unseen"] = row_json(answer, *answer.unseen)["values"];
-  if (answer.error_wanted) {
-    json["error_target"] = {{"wanted", *answer.error_wanted},
-                            {"reached", to_json(answer.error_reached)},
-                            {"met", answer.error_reached <= answer.error_wanted},
-                            {"size_needed", answer.size_needed ? Json(*answer.size_needed) : Json()}};
-  }
-  if (answer.skipped > 0) json["skipped"] = to_json(answer.skipped);
-  if (answer.groups_overlap) json["groups_overlap"] = true;
-  if (!answer.left_out.empty()) json["left_out"] = answer.left_out;
-  if (!answer.notes.empty()) json["notes"] = answer.notes;
-  return json;
-}
-
-void add_value(Csv& csv, const Value& value) {
-  if (value.dates) {
-    csv.text(value.dates->estimate).text(value.dates->low).text(value.dates->high);
-  } else if (!value.digits.empty()) {
-    csv.text(value.digits).text(value.digits).text(value.digits);
-  } else {
-    csv.interval(value);
-  }
-}
-
-std::string answer_csv(const Answer& answer, const Style& style, bool heading) {
-  Csv csv;
-  std::vector<bool> shares;
-  for (std::size_t i = 0; i < answer.aggregates.size(); ++i) shares.push_back(has_shares(answer, i));
-  if (heading) {
-    if (answer.windows) csv.text("from").text("to");
-    for (const std::string& dimension : answer.dimensions)
-      csv.text(dimension.starts_with('@') ? "./" + dimension : dimension);
-    for (std::size_t i = 0; i < shares.size(); ++i) {
-      const std::string& name = answer.aggregates[i];
-      csv.text(name).text(name + " low").text(name + " high");
-      if (shares[i]) csv.text(name + " share").text(name + " share low").text(name + " share high");
-    }
-    if (answer.windows) csv.text("sampling error").text("sketch error");
-    csv.text("support").end_row();
-  }
-  for (const Row& row : answer.rows) {
-    if (!row.to.empty()) csv.text(row.from).text(row.to);
-    for (const auto& part : row.key) csv.text(part.value_or(""));
-    for (std::size_t i = 0; i < shares.size(); ++i) {
-      add_value(csv, row.values[i]);
-      if (shares[i]) csv.interval(row.values[i].share.value_or(Interval{}));
-    }
-    if (answer.windows)
-      csv.number(row.values[0].parts.at("sampling_error")).number(row.values[0].parts.at("sketch_error"));
-    csv.number(static_cast<double>(row.support)).end_row();
-  }
-  const std::string text = csv.finish(style);
-  return heading || !text.starts_with(kByteOrderMark) ? text : text.substr(kByteOrderMark.size());
-}
-
-/// Queries have different columns, so together they make one long table: a row for each value.
-std::string outcomes_csv(std::span<const Outcome> outcomes, const Style& style) {
-  std::size_t keys = 0;
-  for (const Outcome& outcome : outcomes) keys = std::max(keys, outcome.answer.dimensions.size());
-  Csv csv;
-  csv.text("query");
-  for (std::size_t i = 1; i <= keys; ++i) csv.text(fmt::format("key {}", i));
-  for (const char* title : {"aggregate", "estimate", "low", "high", "share", "share low", "share high", "support"})
-    csv.text(title);
-  csv.end_row();
-  for (const Outcome& outcome : outcomes) {
-    for (const Row& row : outcome.answer.rows) {
-      for (std::size_t column = 0; column < row.values.size(); ++column) {
-        csv.text(outcome.name);
-        for (std::size_t i = 0; i < keys; ++i) csv.text(i < row.key.size() ? row.key[i].value_or("") : "");
-        add_value(csv.text(outcome.answer.aggregates[column]), row.values[column]);
-        csv.interval(row.values[column].share.value_or(Interval{})).number(static_cast<double>(row.support)).end_row();
-      }
-    }
-  }
-  return csv.finish(style);
-}
-
 std::string more_rows(const Answer& answer, std::size_t shown) {
   return fmt::format("({} more)", with_commas(answer.groups - shown));
 }
 
 /// Totals can be added up; the other aggregates of the rest are not known from its rows.
 Row rest_of(const Answer& answer, std::size_t shown) {
-  Row rest{.key = {answer.dimensions.size(), ""}};
-  rest.key[0] = more_rows(answer, shown);
-  for (std::size_t i = 0; i < answer.aggregates.size(); ++i) {
-    Value& value = rest.values.emplace_back();
-    if (answer.rows.size() < answer.groups ||
-        (answer.aggregates[i] != "count" && !answer.aggregates[i].starts_with("sum(")))
-      continue;
+  struct Rest {
     ExactSum total;
     double share = 0;
     bool exact = true;
     bool exact_share = true;
-    for (const Row& row : std::span(answer.rows).subspan(shown)) {
-      const Interval own_share = row.values[i].share.value_or(Interval{});
-      total.add(number_of(row.values[i]));
-      share += own_share.estimate.value_or(0);
-      exact = exact && row.values[i].exact;
-      exact_share = exact_share && own_share.exact;
+  };
+  std::vector<Rest> columns(answer.aggregates.size());
+  std::size_t rows_seen = shown;
+  for_each_page(answer, shown, [&](std::span<const Row> rows) {
+    rows_seen += rows.size();
+    for (const Row& row : rows) {
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        const Interval own_share = row.values[i].share.value_or(Interval{});
+        columns[i].total.add(number_of(row.values[i]));
+        columns[i].share += own_share.estimate.value_or(0);
+        columns[i].exact = columns[i].exact && row.values[i].exact;
+        columns[i].exact_share = columns[i].exact_share && own_share.exact;
+      }
     }
+  });
+  Row rest{.key = {answer.dimensions.size(), ""}, .values = std::vector<Value>(columns.size())};
+  rest.key[0] = more_rows(answer, shown);
+  for (std::size_t i = 0; i < std::min(columns.size(), answer.adds_up.size()); ++i) {
+    if (rows_seen < answer.groups || !answer.adds_up[i]) continue;
+    const auto& [total, share, exact, exact_share] = columns[i];
     // These bounds are never shown. They only say how far to round.
     const auto roughly = [](double number) { return Interval{number, number * 0.9, number * 1.1}; };
-    value = exact ? exact_value(total.value()) : Value{roughly(total.value().real())};
+    Value& value = rest.values[i] = exact ? exact_value(total.value()) : Value{roughly(total.value().real())};
     if (has_shares(answer, i)) value.share = exact_share ? Interval::exactly(share) : roughly(share);
   }
   return rest;
@@ -179,6 +72,10 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
   Table table;
   if (answer.windows) table.columns = {{"from"}, {"to"}};
   for (const std::string& dimension : answer.dimensions) table.columns.push_back({dimension, Column::label});
+  if (answer.rows.empty() && answer.groups == 0 && !answer.windows) {
+    for (const std::string& aggregate : answer.aggregates) table.columns.push_back({aggregate});
+    return table;
+  }
   std::size_t with_shares = 0;
   while (with_shares < answer.aggregates.size() && !has_shares(answer, with_shares)) ++with_shares;
   const std::string interval = percent(answer.confidence) + " interval";
@@ -195,6 +92,10 @@ Table answer_table(const Answer& answer, std::size_t most, bool bars) {
 
   std::vector<Row> rows(answer.rows.begin(),
                         answer.rows.begin() + static_cast<std::ptrdiff_t>(std::min(most, answer.rows.size())));
+  if (most == SIZE_MAX) {
+    for_each_page(answer, rows.size(),
+                  [&](std::span<const Row> page) { rows.insert(rows.end(), page.begin(), page.end()); });
+  }
   const std::size_t shown = rows.size();
   if (shown < answer.groups && !answer.dimensions.empty() && !answer.windows) rows.push_back(rest_of(answer, shown));
   const auto share_of = [&](const Row& row) {
@@ -267,17 +168,31 @@ std::vector<std::string> explain(const Answer& answer) {
   return sentences;
 }
 
+void write_answer(const Answer& answer, const Style& style, bool all_rows, const WriteText& write) {
+  switch (style.format) {
+    case Format::json: return write_answer_json(answer, write);
+    case Format::csv: return write_answer_csv(answer, style, true, write);
+    case Format::jsonl:
+    case Format::parquet: return write_answer_rows(answer, style.format, write);
+    case Format::table: break;
+  }
+  write(answer_table(answer, all_rows ? SIZE_MAX : kTableRows, true).render(style) + explanation(answer, style));
+}
+
 std::string render_answer(const Answer& answer, const Style& style, bool all_rows) {
-  if (style.format == Format::json) return render_json(answer_json(answer));
-  if (style.format == Format::csv) return answer_csv(answer, style, true);
-  return answer_table(answer, all_rows ? SIZE_MAX : kTableRows, true).render(style) + explanation(answer, style);
+  std::string text;
+  write_answer(answer, style, all_rows, [&](std::string_view part) { text += part; });
+  return text;
 }
 
 std::string RowPrinter::rows(const Answer& answer) {
   if (answer.rows.empty()) return "";
   const bool first = !std::exchange(begun_, true);
-  if (style_.format == Format::csv) return answer_csv(answer, style_, first);
   std::string text;
+  if (style_.format == Format::csv) {
+    write_answer_csv(answer, style_, first, [&](std::string_view part) { text += part; });
+    return text;
+  }
   if (style_.format == Format::table) {
     Table table = answer_table(answer, SIZE_MAX, false);
     for (Column& column : table.columns) {
@@ -306,6 +221,8 @@ std::string RowPrinter::finish(const Answer& last) {
 }
 
 std::string render_outcomes(std::span<const Outcome> outcomes, const Style& style) {
+  if (style.format == Format::jsonl || style.format == Format::parquet)
+    fail(Fault::usage, "several queries have different columns; write them as JSON, as CSV or as a table");
   if (style.format == Format::csv) return outcomes_csv(outcomes, style);
   if (style.format == Format::json) {
     Json json = Json::object();

@@ -150,7 +150,7 @@ std::string description_json(const Description& description, const std::vector<s
 }
 
 std::string description_csv(const Description& description, const Style& style) {
-  Csv csv;
+  Csv csv(style);
   for (const char* title : {"path", "count", "kind", "min", "max", "distinct", "commonest"}) csv.text(title);
   csv.end_row();
   for_each_path(description.paths, "", [&](const PathDescription& path, const std::string& text) {
@@ -160,7 +160,7 @@ std::string description_csv(const Description& description, const Style& style) 
     csv.text(field.has_many_values ? "" : std::to_string(field.values.size()));
     csv.text(field.values.empty() ? "" : field.values[0].value).end_row();
   });
-  return csv.finish(style);
+  return csv.finish();
 }
 
 std::string titled_list(std::string_view title, const std::vector<std::string>& lines, bool all) {

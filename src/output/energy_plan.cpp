@@ -78,10 +78,10 @@ std::string render_energy_plan(const EnergyPlan& plan, const Style& style) {
   if (!plan.chosen.feasible) return "";
   const Table table = side_by_side(plan);
   if (style.format == Format::csv) {
-    Csv csv;
+    Csv csv(style);
     csv.text("what").text("plan").text("full speed").text("limit").end_row();
     for (const auto& row : table.rows) csv.text(row[0]).text(row[1]).text(row[2]).text(row[3]).end_row();
-    return csv.finish(style);
+    return csv.finish();
   }
   const std::string caveat = fmt::format(
       "The command runs all operators in the same threads, and should take {:.3g} s for one window's records ({:.3g} s "

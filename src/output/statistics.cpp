@@ -83,10 +83,10 @@ std::string render_ustat(const Ustat& ustat, const Style& style) {
     return render_json(json);
   }
   if (style.format == Format::csv) {
-    Csv csv;
+    Csv csv(style);
     csv.text("pattern").text("density").text("low").text("high").end_row();
     for (const Coefficient& row : ustat.rows) csv.text(pattern_text(row, ustat.words)).interval(row.density).end_row();
-    return csv.finish(style);
+    return csv.finish();
   }
   Table table{{{"density"}, {percent(ustat.confidence) + " interval"}, {"pattern", Column::label}}, {}};
   for (const Coefficient& row : ustat.rows) {
@@ -146,7 +146,7 @@ std::string render_verdict(const Verdict& verdict, const Style& style) {
     if (!verdict.left_out.empty()) json["left_out"] = verdict.left_out;
     return render_json(json);
   }
-  Csv csv;
+  Csv csv(style);
   csv.text("file").text("line").text("offset").text("element").text("problem").end_row();
   const char* if_valid = verdict.exact ? "Valid." : "No violation found.";
   std::string text = style.bold(verdict.valid ? if_valid : "Not valid.") + '\n';
@@ -163,7 +163,7 @@ std::string render_verdict(const Verdict& verdict, const Style& style) {
         printable(fmt::format("{}: {}: {}", one.file.empty() ? "in the summary" : place, one.element, one.problem)) +
         '\n';
   }
-  return style.format == Format::csv ? csv.finish(style) : text + closing(meaning, verdict.left_out, style);
+  return style.format == Format::csv ? csv.finish() : text + closing(meaning, verdict.left_out, style);
 }
 
 std::string render_comparison(const Comparison& comparison, const Style& style) {
@@ -182,7 +182,7 @@ std::string render_comparison(const Comparison& comparison, const Style& style) 
   }
   const std::array lists{std::pair("path", &comparison.paths), std::pair("field", &comparison.values),
                          std::pair("shape", &comparison.shapes)};
-  Csv csv;
+  Csv csv(style);
   for (const char* title : {"kind", "what", "value", "change", "share a", "share b", "beyond chance"}) csv.text(title);
   csv.end_row();
   const Rounded distance(comparison.distance);
@@ -207,7 +207,7 @@ std::string render_comparison(const Comparison& comparison, const Style& style) 
           .end_row();
     }
   }
-  if (style.format == Format::csv) return csv.finish(style);
+  if (style.format == Format::csv) return csv.finish();
   return text + closing(
                     "Shares of paths and shapes are of all elements; those of values are within their field. A move is "
                     "listed if chance cannot explain it.",

@@ -75,7 +75,7 @@ std::string Table::render(const Style& style) const {
 }
 
 Csv& Csv::text(std::string_view cell) {
-  append_csv_cell(text_, cell, /*verbatim=*/false);
+  append_csv_cell(text_, cell, style_.verbatim);
   text_ += ',';
   return *this;
 }
@@ -87,9 +87,11 @@ Csv& Csv::number(std::optional<double> cell) {
 
 void Csv::end_row() { text_.back() = '\n'; }
 
-std::string Csv::finish(const Style& style) const {
-  if (style.terminal) return printable_lines(text_);
-  return std::string(needs_byte_order_mark(text_) ? kByteOrderMark : "") + text_;
+std::string Csv::rows() const { return style_.terminal ? printable_lines(text_) : text_; }
+
+std::string Csv::finish() const {
+  const bool has_mark = !style_.terminal && !style_.verbatim && needs_byte_order_mark(text_);
+  return std::string(has_mark ? kByteOrderMark : "") + rows();
 }
 
 }  // namespace statsreduce

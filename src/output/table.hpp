@@ -30,15 +30,20 @@ struct Table {
 /// RFC 4180, for spreadsheets too: no text becomes a formula, and numbers stay numbers.
 class Csv {
  public:
+  explicit Csv(const Style& style) : style_(style) {}
+
   Csv& text(std::string_view cell);
   Csv& number(std::optional<double> cell);
   Csv& interval(const Interval& cells) { return number(cells.estimate).number(cells.low).number(cells.high); }
   void end_row();
 
   /// With a byte order mark if it is not ASCII, without which Excel would misread it.
-  [[nodiscard]] std::string finish(const Style& style) const;
+  [[nodiscard]] std::string finish() const;
+  /// Without, for rows that follow others.
+  [[nodiscard]] std::string rows() const;
 
  private:
+  Style style_;
   std::string text_;
 };
 

@@ -19,6 +19,9 @@ struct PassSettings {
 
   /// Gives the input of a child site that an `href` in `from` names, or 0. Unset if there are no child sites.
   std::function<std::uint64_t(const Input& from, std::string_view href)> find_included;
+
+  /// If set, it is asked after each batch with the bytes that one reader has read. Once true, nothing more is read.
+  std::function<bool(std::uint64_t bytes)> has_enough;
 };
 
 /// An input, or a part of a plain file.
@@ -29,6 +32,11 @@ struct Piece {
   unsigned helpers = 0;        ///< Threads for decompression.
   Meter* meter = nullptr;
   std::function<bool()> pause;  ///< If set and true, it ends at the next place where a piece could start.
+
+  std::size_t input_number = 0;  ///< In its site's list.
+  /// One thread reads the pieces of a run, one after the other. They are numbered from 0 in each process.
+  std::size_t run = 0;
+  bool ends_run = true;
 };
 
 }  // namespace statsreduce

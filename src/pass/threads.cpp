@@ -1,5 +1,6 @@
 #include "pass/threads.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "base/parallel.hpp"
@@ -7,15 +8,21 @@
 namespace statsreduce {
 namespace {
 
-/// Takes the next pieces until there are none.
-void work_through(Worker& worker, std::span<const Piece> pieces, std::atomic<std::size_t>& next, std::size_t threads) {
-  std::size_t at_once = 1;
-  for (std::size_t first = next++; first < pieces.size(); first = next.fetch_add(at_once)) {
-    for (const Piece& piece : pieces.subspan(first, std::min(at_once, pieces.size() - first))) worker.read(piece);
-    // Tiny ones are taken many at a time, so that threads do not fight over the counter.
-    const Input& last = *pieces[first].input;
-    const bool many_tiny = last.regular && last.bytes < 4096 && pieces.size() > 1024 * threads;
-    at_once = many_tiny ? 32 : 1;
+std::vector<std::span<const Piece>> runs_of(std::span<const Piece> pieces) {
+  std::vector<std::span<const Piece>> runs;
+  while (!pieces.empty()) {
+    const auto last = std::ranges::find_if(pieces, &Piece::ends_run);
+    invariant(last != pieces.end(), "the last piece ends a run");
+    runs.emplace_back(pieces.begin(), last + 1);
+    pieces = {last + 1, pieces.end()};
+  }
+  return runs;
+}
+
+/// Takes the next run until there is none.
+void work_through(Worker& worker, std::span<const std::span<const Piece>> runs, std::atomic<std::size_t>& next) {
+  for (std::size_t run = next++; run < runs.size(); run = next++) {
+    for (const Piece& piece : runs[run]) worker.read(piece);
   }
   worker.finish();
 }
@@ -24,13 +31,14 @@ void work_through(Worker& worker, std::span<const Piece> pieces, std::atomic<std
 
 ThreadedPass::ThreadedPass(const SharedWork& work, std::span<const Piece> pieces, unsigned threads) {
   invariant(threads > 0, "every piece needs a thread to read it");
-  const std::size_t count = std::min<std::size_t>(threads, pieces.size());
+  const std::vector<std::span<const Piece>> runs = runs_of(pieces);
+  const std::size_t count = std::min<std::size_t>(threads, runs.size());
   workers_.reserve(count);
   for (std::size_t i = 0; i < count; ++i) workers_.emplace_back(work);
   std::atomic<std::size_t> next = 0;
   in_parallel(count, [&](std::size_t thread) {
     try {
-      work_through(workers_[thread], pieces, next, count);
+      work_through(workers_[thread], runs, next);
     } catch (...) {
       // The first to fail stops the others, and only it says why.
       work.meter.progress.file = nullptr;

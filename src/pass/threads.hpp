@@ -11,7 +11,7 @@ namespace statsreduce {
 /// confirms that cut, and that one may be another rank's. So the ranges are reported first, and merged afterwards.
 class ThreadedPass {
  public:
-  /// Reads all the pieces, which come costliest first.
+  /// Reads all the pieces. Each thread takes the next run that is left.
   ThreadedPass(const SharedWork& work, std::span<const Piece> pieces, unsigned threads);
 
   /// Those that start or end at a cut, or that failed.

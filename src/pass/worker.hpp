@@ -15,6 +15,12 @@ struct PassPolicy {
   std::uint64_t least_piece = 8 << 20;  ///< Of a plain file.
   bool keep_going = false;
   double checkpoint_seconds = 60;
+
+  /// Each rank gets a stretch of the documents, and its threads take that in order, in runs. So a pass can put out what
+  /// it finds in order, with little waiting. Else the costliest pieces come first.
+  bool in_order = false;
+  bool few_cuts = false;    ///< In order: a piece costs a read of all before it, as when lines are counted.
+  bool one_thread = false;  ///< In order, and with no cuts.
 };
 
 /// What all threads that read one site have in common.

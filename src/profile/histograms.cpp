@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "tree/sampled_units.hpp"
+#include "tree/sampled_batches.hpp"
 
 namespace statsreduce {
 namespace {
@@ -26,21 +26,21 @@ void add_to(FieldDescription::Histogram& histogram, double number, double weight
 /// Finds the folded path of each node of a tree, parents first. A path that the summary pooled has none.
 class FoldFinder {
  public:
-  FoldFinder(const Tree& tree, PathDescription& documents) : tree_(tree), of_node_{&documents} {}
+  explicit FoldFinder(PathDescription& documents) : of_node_{&documents} {}
 
-  PathDescription* find(NodeId id) {
-    of_node_.resize(tree_.size());
-    of_node_[id] = search(id);
+  PathDescription* find(const Tree& tree, NodeId id) {
+    of_node_.resize(tree.size());
+    of_node_[id] = search(tree, id);
     return of_node_[id];
   }
 
  private:
-  PathDescription* search(NodeId id) {
-    const Node& node = tree_[id];
+  PathDescription* search(const Tree& tree, NodeId id) {
+    const Node& node = tree[id];
     PathDescription* parent = of_node_[node.parent];
     if (parent == nullptr || node.path == nullptr) return nullptr;
-    for (NodeId above = node.parent; above != 0 && node.kind == Node::element; above = tree_[above].parent) {
-      if (tree_[above].path->local_hash == node.path->local_hash && tree_[above].name() == node.name())
+    for (NodeId above = node.parent; above != 0 && node.kind == Node::element; above = tree[above].parent) {
+      if (tree[above].path->local_hash == node.path->local_hash && tree[above].name() == node.name())
         return of_node_[above];
     }
     const auto [known, is_new] = known_.try_emplace({parent, node.path->hash});
@@ -51,7 +51,6 @@ class FoldFinder {
     return known->second;
   }
 
-  const Tree& tree_;
   std::vector<PathDescription*> of_node_;
   std::map<std::pair<const PathDescription*, std::uint64_t>, PathDescription*> known_;  ///< By parent and path.
 };
@@ -59,16 +58,16 @@ class FoldFinder {
 }  // namespace
 
 void add_histograms(PathDescription& documents, const SketchData& sketch) {
-  UnitTree units(Tree::Texts::none);
-  const Tree& tree = units.tree();
-  FoldFinder folds(tree, documents);
+  FoldFinder folds(documents);
   std::string scratch;
-  for_each_kept_unit(sketch, units, [&](const SampledUnit& unit, const UnitNodes& own) {
-    const auto next_that_matters = [&](NodeId id) { return tree.end(id) <= own.begin ? tree.end(id) : id + 1; };
-    for (NodeId id = 1; id < own.end; id = next_that_matters(id)) {
-      PathDescription* path = folds.find(id);
+  for_each_kept_unit(sketch, TextNodes::none, [&](const SampledUnit& unit, const Tree& tree, const UnitNodes& own) {
+    std::vector<NodeId> ancestors;
+    for (NodeId id = tree[own.root()].parent; id != 0; id = tree[id].parent) ancestors.push_back(id);
+    for (; !ancestors.empty(); ancestors.pop_back()) folds.find(tree, ancestors.back());
+    for (NodeId id = own.root(); id < own.end; ++id) {
+      PathDescription* path = folds.find(tree, id);
       const bool is_leaf = !tree[id].in_parts && tree.first_child(id) == tree.end(id);
-      if (path == nullptr || !own.has(id) || !is_leaf) continue;
+      if (path == nullptr || !is_leaf) continue;
       if (!path->field.has_many_values || path->field.numbers == 0) continue;
       const ParsedValue parsed = parse_value(trim(tree.value(id, scratch)));
       if (parsed.kind == ValueKind::number) add_to(path->field.histogram, parsed.number, 1 / unit.probability);

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "base/text.hpp"
 #include "outline/dropped.hpp"
+#include "tree/sampled_batches.hpp"
 #include "xml/decode.hpp"
 #include "xml/markup.hpp"
 
@@ -33,7 +32,7 @@ void append_value(std::string& xml, std::string_view raw, Quoting quoting) {
 class SampleWriter {
  public:
   SampleWriter(const SketchData& sketch, const std::function<void(std::string_view)>& write)
-      : sketch_(sketch), write_(write), units_(sketch.sampled_units()) {
+      : sketch_(sketch), write_(write), units_(units_in_document_order(sketch)) {
     std::uint64_t documents = 0;
     for (const auto& [identity, shard] : sketch.shards)
       documents += sketch.inclusion_of(identity) == nullptr ? shard.documents : 0;
@@ -47,8 +46,7 @@ class SampleWriter {
   void run() {
     xml_ = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" +
            (wrapped_ ? fmt::format("<sr:sample{}>\n", kSampleNamespace) : "");
-    for (const std::size_t i : in_document_order()) {
-      const SampledUnit& unit = units_[i];
+    for (const SampledUnit& unit : units_) {
       const std::string_view bytes = unit.bytes;
       if (unit.kind == UnitKind::text) continue;
       go_under(sketch_.ancestors(unit.shard, unit.context));
@@ -65,23 +63,6 @@ class SampleWriter {
 
  private:
   static bool is_in_context(const KeptUnit& unit) { return unit.kind == UnitKind::container || unit.leading_rank > 0; }
-
-  [[nodiscard]] std::vector<std::size_t> in_document_order() const {
-    std::map<std::uint64_t, std::vector<std::uint64_t>> places;  // of each shard: the way to it through the inclusions
-    for (const std::uint64_t shard : sketch_.shard_order()) {
-      const Inclusion* inclusion = sketch_.inclusion_of(shard);
-      std::vector<std::uint64_t> place = inclusion != nullptr ? places[inclusion->shard] : std::vector<std::uint64_t>{};
-      if (inclusion != nullptr) place.push_back(inclusion->offset);
-      place.push_back(places.size());
-      places[shard] = std::move(place);
-    }
-    std::vector<std::vector<std::uint64_t>> keys;
-    for (const KeptUnit& unit : units_) keys.emplace_back(places[unit.shard]).push_back(unit.offset);
-    std::vector<std::size_t> order(units_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](std::size_t i) -> const auto& { return keys[i]; });
-    return order;
-  }
 
   void go_under(const std::vector<Ancestor>& ancestors) {
     const auto same =

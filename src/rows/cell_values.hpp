@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
-#include "rows/usual_times.hpp"
+#include "base/usual_times.hpp"
 
 // What each `CellType` accepts. A reader gives nothing if the value would lose anything on its way into the type.
 // The usual cases are inline, because to return an optional from a call costs about as much as to read a value.

@@ -1,5 +1,7 @@
 #include "rows/csv_encoder.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "rows/cell_values.hpp"
 #include "rows/csv_cell.hpp"
@@ -34,12 +36,12 @@ bool is_always_plain(ColumnType type) {
 
 class CsvFormat {
  public:
-  explicit CsvFormat(bool verbatim) : verbatim_(verbatim) {}
+  CsvFormat(std::size_t columns, bool verbatim) : verbatim_(verbatim), lists_(columns) {}
 
   void write_line(std::span<const ColumnView> columns, std::size_t row, ByteBuffer& out) {
     const std::size_t start = out.size();
     for (const ColumnView& column : columns) {
-      const std::string_view cell = cell_of(column, row);
+      const std::string_view cell = cell_of(column, row, lists_[static_cast<std::size_t>(&column - columns.data())]);
       char* end = out.room(csv_cell_room(cell.size()) + 1);
       if (is_always_plain(column.type())) {
         end = copy_text(cell, end);
@@ -52,21 +54,30 @@ class CsvFormat {
     if (columns.size() == 1) quote_if_blank(start, out);
   }
 
-  [[nodiscard]] bool joined_bar() const { return joined_bar_; }
-
- private:
-  [[gnu::always_inline]] std::string_view cell_of(const ColumnView& column, std::size_t row) {
-    const Slice items = column.items(row);
-    if (items.empty()) return {};
-    return items.size() == 1 ? checked_text(column, row, items.begin) : joined(column, row, items);
+  [[nodiscard]] bool joined_bar() const {
+    return std::ranges::any_of(lists_, [](const ListUse& use) { return use.has_bar && use.was_joined; });
   }
 
-  [[gnu::noinline]] std::string_view joined(const ColumnView& column, std::size_t row, Slice items) {
+ private:
+  /// Once a column joins values with a bar, a bar inside any of its values looks like a joint.
+  struct ListUse {
+    bool has_bar = false;
+    bool was_joined = false;
+  };
+
+  [[gnu::always_inline]] std::string_view cell_of(const ColumnView& column, std::size_t row, ListUse& use) {
+    const Slice items = column.items(row);
+    if (items.empty()) return {};
+    return column.type().is_list ? joined(column, row, items, use) : checked_text(column, row, items.begin);
+  }
+
+  [[gnu::noinline]] std::string_view joined(const ColumnView& column, std::size_t row, Slice items, ListUse& use) {
+    if (items.size() > 1) use.was_joined = true;
     list_.clear();
     for (std::uint32_t item = items.begin; item < items.end; ++item) {
       if (item > items.begin) list_.append_byte('|');
       const std::string_view text = checked_text(column, row, item);
-      if (text.find('|') != std::string_view::npos) joined_bar_ = true;
+      if (text.find('|') != std::string_view::npos) use.has_bar = true;
       list_.append(text);
     }
     return list_.view();
@@ -84,14 +95,14 @@ class CsvFormat {
   }
 
   bool verbatim_;
-  bool joined_bar_ = false;
+  std::vector<ListUse> lists_;
   ByteBuffer list_;
 };
 
 }  // namespace
 
 std::unique_ptr<RowEncoder> make_csv_encoder(std::span<const NamedColumn> columns, bool verbatim) {
-  return std::make_unique<LineEncoder<CsvFormat>>(columns, CsvFormat(verbatim));
+  return std::make_unique<LineEncoder<CsvFormat>>(columns, CsvFormat(columns.size(), verbatim));
 }
 
 std::string csv_header(std::span<const NamedColumn> columns, bool verbatim) {

@@ -153,6 +153,32 @@ std::uint64_t below(const std::int16_t* numbers, std::int16_t limit) {
   return bits;
 }
 
+std::optional<std::size_t> plain_length(std::string_view raw) {
+  const Wide d;
+  const hn::Repartition<std::uint64_t, Wide> words;
+  // By the columns of `kReferenceBytes`: the bytes of a reference after its `&`.
+  alignas(16) static constexpr std::array<std::uint8_t, 16> tails = {0, 5, 0, 3, 5, 0, 0, 0, 3, 0, 0, 4, 4, 0, 0, 0};
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(raw.data());
+  auto uncounted = hn::Zero(words);
+  auto wrong = hn::Zero(d);
+  const auto add_block = [&](const std::uint8_t* at, hn::Mask<Wide> within) HWY_ATTR {
+    const auto block = hn::LoadU(d, at);
+    const auto is = [&](std::uint8_t byte) HWY_ATTR { return hn::Eq(block, hn::Set(d, byte)); };
+    const auto column = hn::And(hn::Xor(hn::LoadU(d, at + 1), hn::LoadU(d, at + 2)), hn::Set(d, 15));
+    const auto tail = hn::IfThenElseZero(is('&'), hn::TableLookupBytes(hn::LoadDup128(d, tails.data()), column));
+    const auto continues = hn::Eq(hn::And(block, hn::Set(d, 0xC0)), hn::Set(d, 0x80));
+    uncounted =
+        hn::Add(uncounted, hn::SumsOf8(hn::IfThenElseZero(within, hn::IfThenElse(continues, hn::Set(d, 1), tail))));
+    const auto special = hn::VecFromMask(d, hn::Or(hn::Or(is('<'), is('\r')), is(0)));
+    wrong = hn::Or(wrong, hn::IfThenElseZero(within, hn::Or(special, rare_references(at))));
+  };
+  std::size_t at = 0;
+  for (; at + hn::Lanes(d) <= raw.size(); at += hn::Lanes(d)) add_block(bytes + at, hn::FirstN(d, hn::Lanes(d)));
+  if (at < raw.size()) add_block(bytes + at, hn::FirstN(d, raw.size() - at));
+  if (!hn::AllTrue(d, hn::Eq(wrong, hn::Zero(d)))) return std::nullopt;
+  return raw.size() - hn::GetLane(hn::SumOfLanes(words, uncounted));
+}
+
 void tag_marks(std::string_view text, std::vector<std::uint32_t>& marks) {
   const Wide d;
   const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
@@ -174,6 +200,11 @@ HWY_EXPORT(walk_unobserved);
 HWY_EXPORT(survey);
 HWY_EXPORT(tag_marks);
 HWY_EXPORT(below);
+HWY_EXPORT(plain_length);
+
+std::optional<std::size_t> length_of_plain_value(std::string_view raw) {
+  return HWY_DYNAMIC_DISPATCH(plain_length)(raw);
+}
 
 std::uint64_t find_below(const std::int16_t* numbers, std::int16_t limit) {
   return HWY_DYNAMIC_DISPATCH(below)(numbers, limit);

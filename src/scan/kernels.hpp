@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,10 @@ struct CharacterCensus {
 /// references. `scratch` will hold `non_ascii`.
 CharacterCensus survey_characters(std::string_view text, std::size_t from, std::vector<std::uint32_t>& suspects,
                                   std::string& scratch);
+
+/// The characters that a raw value decodes to, which must be padded likewise. Nothing if it has markup, a carriage
+/// return, a zero byte or an uncommon reference.
+std::optional<std::size_t> length_of_plain_value(std::string_view raw);
 
 /// One bit for each of 64 numbers that is below `limit`.
 std::uint64_t find_below(const std::int16_t* numbers, std::int16_t limit);

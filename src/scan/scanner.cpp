@@ -248,6 +248,7 @@ std::string_view Scanner::peek(std::uint64_t offset, std::size_t bytes) {
 }
 
 std::uint64_t Scanner::line_of(std::uint64_t offset) const {
+  if (offset < start_offset_) return 1 + count_lines(name_, offset);
   if (!lines_before_start_) lines_before_start_ = count_lines(name_, start_offset_);
   return 1 + *lines_before_start_ + window_.lines_before(offset - window_offset());
 }

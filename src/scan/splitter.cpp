@@ -106,8 +106,8 @@ Unit Splitter::unit_of(const SmallRecord& record) const {
           boundary.next,
           record.elements,
           0,
-          {record.first_token, boundary.close_op + 1U},
-          {record.last_token, tape_[record.last_token].transition->boundary.close_op},
+          record.first(tape_),
+          record.last(tape_),
           record.score};
 }
 

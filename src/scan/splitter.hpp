@@ -46,6 +46,14 @@ struct SmallRecord {
   std::uint32_t bytes;
   std::uint32_t elements;
   std::uint64_t score;
+
+  // The ops that open it and end it.
+  [[nodiscard]] TapePosition first(std::span<const Token> tape) const {
+    return {first_token, tape[first_token].transition->boundary.close_op + 1U};
+  }
+  [[nodiscard]] TapePosition last(std::span<const Token> tape) const {
+    return {last_token, tape[last_token].transition->boundary.close_op};
+  }
 };
 
 class Splitter;

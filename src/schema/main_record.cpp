@@ -68,6 +68,17 @@ class RecordFinder {
     return is_one_item(root, item) ? root : item;
   }
 
+  /// Of every kind of document.
+  [[nodiscard]] std::vector<PathId> all_items() const {
+    std::vector<PathId> items;
+    for (const PathId root : elements_in(0)) {
+      const std::vector<PathId> below = outermost_items(root);
+      items.insert(items.end(), below.begin(), below.end());
+      if (below.empty()) items.push_back(without_wrappers(root));
+    }
+    return items;
+  }
+
  private:
   [[nodiscard]] std::uint64_t count(PathId id) const { return index_[id].node->count; }
 
@@ -162,5 +173,16 @@ class RecordFinder {
 }  // namespace
 
 PathId main_record(const PathIndex& index) { return RecordFinder(index).find(); }
+
+std::vector<PathId> other_records(const PathIndex& index, std::span<const PathId> records) {
+  std::vector<PathId> others = RecordFinder(index).all_items();
+  std::erase_if(others, [&](PathId item) {
+    return std::ranges::any_of(records, [&](PathId record) {
+      return index.is_at_or_below(item, record) || index.is_at_or_below(record, item);
+    });
+  });
+  std::ranges::stable_sort(others, std::greater(), [&](PathId item) { return index[item].node->count; });
+  return others;
+}
 
 }  // namespace statsreduce

@@ -45,9 +45,24 @@ bool is_structure(const UnitedPath& path) {
   return path.total(&PathNode::branches) > 0 && !path.any(&PathNode::is_mixed);
 }
 
+bool is_named_as_markup(const UnitedPath& element) {
+  static const std::set<std::string_view> names{"a",      "b",    "i",    "u",        "br",        "em",
+                                                "strong", "span", "sub",  "sup",      "tt",        "code",
+                                                "italic", "bold", "emph", "emphasis", "underline", "math"};
+  return names.contains(local_name(element.name));
+}
+
+/// A child that most of its parents have, once, is a field even if some have text beside it.
+bool is_usual_field(const UnitedPath& child, const UnitedPath& parent) {
+  return !child.is_attribute() && !child.is_pool() && !child.may_repeat && 2 * child.count() >= parent.count() &&
+         !is_named_as_markup(child);
+}
+
 /// Whether an element's children are markup within its text, and so no fields. Stray text does not make a record so.
 bool is_running_text(const UnitedPath& element, std::span<const UnitedPath> children, const Route& route) {
   const bool is_mixed = element.any(&PathNode::is_mixed);
+  if (std::ranges::any_of(children, [&](const UnitedPath& child) { return is_usual_field(child, element); }))
+    return false;
   if (element.field().count() > 0) return is_mixed || element.any(&PathNode::may_be_mixed);
   return is_mixed && !route.is_base() && std::ranges::none_of(children, is_structure);
 }
@@ -122,6 +137,7 @@ class SchemaMaker {
       if (element.any(&PathNode::may_be_mixed))
         note(
             "A sketch of format 1 does not know whether text stands beside child elements. Any such text is left out.");
+      if (!element.any(&PathNode::may_be_mixed)) schema_.without_text.push_back(route.whole());
       return;
     }
     const bool is_leaf = element.total(&PathNode::branches) == 0;
@@ -153,7 +169,12 @@ class SchemaMaker {
       return;
     }
     for (const KeyValues::Key& key : pairs->commonest) add_key(child, *pairs, key, parents, route);
-    if (pairs->has_other_keys) add_other_keys(child, *pairs, route);
+    add_other_keys(child, *pairs, route);
+    if (!pairs->has_other_keys) {
+      FieldColumn& unneeded = schema_.unlisted_keys.emplace_back(std::move(fields_.back().column));
+      unneeded.each = route.whole();
+      fields_.pop_back();
+    }
     add_rest_of_pairs(child, children, *pairs, to_each);
   }
 
@@ -190,7 +211,11 @@ class SchemaMaker {
       return;
     }
     std::erase_if(children, [&](const UnitedPath& one) { return one.name == pairs.value->name; });
-    if (children.size() > 1 || child.field().count() > 0) add_element(child, children, route);
+    if (children.size() > 1 || child.field().count() > 0) {
+      add_element(child, children, route);
+    } else {
+      schema_.without_text.push_back(route.whole());
+    }
   }
 
   void keep_commonest() {
@@ -235,13 +260,19 @@ class SchemaMaker {
   /// The text of inline markup is in its parent's column, but its attributes are not.
   void note_markup(std::span<const UnitedPath> children, const Route& route) {
     std::vector<std::string> with_attributes;
+    std::vector<std::string> unusual;
     for (const UnitedPath& child : children) {
       if (child.is_pool()) {
         note_pool(route);
       } else if (has_attributes_below(child)) {
         with_attributes.push_back(label_of(child));
+      } else if (!child.is_attribute() && !is_named_as_markup(child)) {
+        unusual.push_back(label_of(child));
       }
     }
+    if (!unusual.empty())
+      note(fmt::format("The markup ({}) within the text of {} is part of that column; --select gets it apart.",
+                       fmt::join(unusual, ", "), place_of(route)));
     if (with_attributes.empty()) return;
     note(fmt::format("Left out: the attributes of markup ({}) within the text of {}; --select gets them.",
                      fmt::join(with_attributes, ", "), place_of(route)));

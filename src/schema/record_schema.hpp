@@ -20,6 +20,9 @@ constexpr std::size_t kMostKeyColumns = 100;
 /// What a person would call one item, whatever the size of the collection; 0 if there is none.
 PathId main_record(const PathIndex& index);
 
+/// What else a person might call an item, beside, and not within or around, those `records`. The commonest come first.
+std::vector<PathId> other_records(const PathIndex& index, std::span<const PathId> records);
+
 /// The narrowest type that holds every value of the field, but for those that are absent.
 CellType type_of(const FieldStats& field);
 
@@ -45,6 +48,10 @@ struct FieldColumn {
 struct RecordSchema {
   std::vector<FieldColumn> columns;  ///< Attributes first, then as children follow each other in the data.
   std::vector<std::string> notes;    ///< Sentences on all that is left out.
+  /// The columns of other keys for which this data has no need. Other data may have.
+  std::vector<FieldColumn> unlisted_keys;
+  /// Likewise: an XPath from the base to each element that has no column for text of its own.
+  std::vector<std::string> without_text;
 };
 
 /// A column for every field of the `bases`. Fields of several bases are united by their relative path.

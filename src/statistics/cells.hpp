@@ -20,6 +20,8 @@ inline Value exact_date(const std::string& date) { return {Interval::exactly({})
 /// An aggregate that is known to have no values.
 inline Value exactly_nothing() { return {Interval::exactly({})}; }
 
+inline Value exact_or_nothing(Number number) { return number.is_missing() ? exactly_nothing() : exact_value(number); }
+
 /// Its estimate, or 0.
 inline Number number_of(const Value& value) {
   return value.digits.empty() ? value.estimate.value_or(0) : Number::of_text(value.digits, value.estimate.value_or(0));

@@ -98,8 +98,10 @@ GammaIntervals::GammaIntervals(double confidence)
 GammaIntervals GammaIntervals::stricter(double lower, double upper) const {
   invariant(lower > 0 && upper > 0, "a bound may always fail a little");
   GammaIntervals intervals = *this;
-  if (lower < 1) intervals.lower_ = &tails_->of(lower);
-  if (upper < 1) intervals.upper_ = &tails_->of(upper);
+  intervals.lower_fraction_ *= std::min(lower, 1.0);
+  intervals.upper_fraction_ *= std::min(upper, 1.0);
+  if (lower < 1) intervals.lower_ = &tails_->of(intervals.lower_fraction_);
+  if (upper < 1) intervals.upper_ = &tails_->of(intervals.upper_fraction_);
   return intervals;
 }
 

@@ -70,6 +70,7 @@ class GammaIntervals {
   std::shared_ptr<Tails> tails_;  ///< Shared with the stricter ones.
   Tail* lower_;
   Tail* upper_;
+  double lower_fraction_ = 1, upper_fraction_ = 1;  ///< How much stricter they are than the first.
 };
 
 }  // namespace statsreduce

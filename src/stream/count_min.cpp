@@ -14,13 +14,13 @@ Grid Grid::for_error(double epsilon, double delta) {
 
 double Grid::epsilon() const { return std::numbers::e / width; }
 
-double point_count(const Grid& grid, const Cells& cells, std::uint64_t key_hash) {
+double point_count(const Grid& grid, const Counters& cells, std::uint64_t key_hash) {
   double least = HUGE_VAL;
   grid.for_each_cell(key_hash, [&](std::size_t cell) { least = std::min(least, cells[cell]); });
   return least;
 }
 
-std::vector<RowProduct> row_products(const Grid& grid, const Cells& left, const Cells& right) {
+std::vector<RowProduct> row_products(const Grid& grid, const Counters& left, const Counters& right) {
   std::vector<RowProduct> rows(grid.depth);
   std::size_t cell = 0;
   for (RowProduct& row : rows) {
@@ -49,7 +49,7 @@ void CountMin::merge(const Grid& grid, const CountMin& other) {
   for (std::size_t cell = 0; cell < other.counts_.size(); ++cell) counts_[cell] += other.counts_[cell];
 }
 
-void CountMin::add_to(const Grid& grid, Cells& cells, double weight) const {
+void CountMin::add_to(const Grid& grid, Counters& cells, double weight) const {
   for (const std::uint64_t key_hash : listed_)
     grid.for_each_cell(key_hash, [&](std::size_t cell) { cells[cell] += weight; });
   for (std::size_t cell = 0; cell < counts_.size(); ++cell) cells[cell] += weight * static_cast<double>(counts_[cell]);

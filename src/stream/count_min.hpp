@@ -29,15 +29,15 @@ struct Grid {
 };
 
 /// The counts of one range of time, row after row.
-using Cells = std::vector<double>;
+using Counters = std::vector<double>;
 
-double point_count(const Grid& grid, const Cells& cells, std::uint64_t key_hash);
+double point_count(const Grid& grid, const Counters& cells, std::uint64_t key_hash);
 
 /// For each row: the inner product, and each side's total.
 struct RowProduct {
   double dot = 0, left = 0, right = 0;
 };
-std::vector<RowProduct> row_products(const Grid& grid, const Cells& left, const Cells& right);
+std::vector<RowProduct> row_products(const Grid& grid, const Counters& left, const Counters& right);
 
 /// A plain count-min sketch. While it has few items it only lists them, so a long series of quiet panes stays small.
 class CountMin {
@@ -48,7 +48,7 @@ class CountMin {
     grid.for_each_cell(key_hash, [&](std::size_t cell) { ++counts_[cell]; });
   }
   void merge(const Grid& grid, const CountMin& other);
-  void add_to(const Grid& grid, Cells& cells, double weight) const;
+  void add_to(const Grid& grid, Counters& cells, double weight) const;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {

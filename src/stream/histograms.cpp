@@ -58,7 +58,7 @@ void Histogram::replay(Time since, std::uint32_t most, std::vector<std::pair<Tim
   });
 }
 
-void HistogramGrid::add_to(Cells& cells, Time since) const {
+void HistogramGrid::add_to(Counters& cells, Time since) const {
   for (std::size_t cell = 0; cell < cells_.size(); ++cell) cells[cell] += cells_[cell].count_since(since, most_);
 }
 

@@ -47,7 +47,7 @@ class HistogramGrid {
   void add(const Grid& grid, Time time, std::uint64_t key_hash) {
     grid.for_each_cell(key_hash, [&](std::size_t cell) { cells_[cell].add(time, most_); });
   }
-  void add_to(Cells& cells, Time since) const;
+  void add_to(Counters& cells, Time since) const;
 
   /// Each merge adds a level, and after h levels the error is (1 + ε)^(h+1) − 1.
   void merge(const HistogramGrid& other, Time since);

@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "base/time.hpp"
+#include "base/usual_times.hpp"
 #include "base/value.hpp"
 #include "statistics/tail_bounds.hpp"
 
@@ -52,6 +53,13 @@ double parse_duration(std::string_view option, const std::string& text) {
 
 std::optional<Time> to_time(std::string_view text, bool calculated) {
   text = trim(text);
+  static_assert(kTicksPerSecond == kMicrosecondsPerSecond);
+  // The last years lie past `kFurthestSeconds`.
+  if (!text.empty() && text.front() != '9') {
+    if (const std::optional<std::int64_t> usual = usual_timestamp(text)) return *usual;
+    if (const std::optional<std::int32_t> days = usual_date(text))
+      return *days * kSecondsPerDay * kMicrosecondsPerSecond;
+  }
   const ParsedValue parsed = parse_value(text);
   const bool is_basic_date = !calculated && text.size() == 8 && parsed.number >= 19e6 && parsed.number < 21e6;
   std::optional<double> seconds;

@@ -25,8 +25,33 @@ void Candidates::trim(std::size_t most) {
   std::erase_if(least_draw, [&](const auto& entry) { return entry.second >= threshold; });
 }
 
+void WindowSketch::add(std::span<const Time> times, std::span<const SampledKey> keys) {
+  auto key = keys.begin();
+  for (std::size_t first = 0, end = 0; first < times.size(); first = end) {
+    const auto is_in_pane = [&](Time time) { return time >= pane_begin_ && time < pane_end_; };
+    Time latest = latest_ = std::max(latest_, times[first]);
+    const bool is_needed = is_in_pane(times[first]) || turn_to(times[first]);
+    for (end = first + 1; is_needed && end < times.size() && is_in_pane(times[end]); ++end)
+      latest = std::max(latest, times[end]);
+    latest_ = latest;
+    if (is_needed) pane_->records += end - first;
+    for (; key != keys.end() && key->record < end; ++key) {
+      if (is_needed) add_key(times[key->record], *key);
+    }
+  }
+}
+
+void WindowSketch::add_key(Time time, const SampledKey& sampled) {
+  ++pane_->sampled;
+  if (plan_->candidates > 0 && sampled.draw < pane_->candidates.threshold)
+    pane_->candidates.add(sampled.key, sampled.draw, plan_->candidates);
+  if (plan_->histograms) return add_to_histograms(time, plan_->hash_key(sampled.key));
+  pane_->counts.add(plan_->grid, plan_->hash_key(sampled.key));
+}
+
 /// With one answer, a pane that has left the window can never return to it, whatever order records come in.
 bool WindowSketch::turn_to(Time time) {
+  if (time + plan_->pane <= oldest_needed()) return false;  // as most are, and with no division
   const Time start = floor_to(time, plan_->pane);
   if (time < plan_->since.value_or(kNever) || time >= plan_->until.value_or(-kNever) ||
       start + plan_->pane <= oldest_needed())
@@ -70,7 +95,7 @@ void WindowSketch::count_in_order(Time time, std::uint64_t key_hash) {
 void WindowSketch::close_windows_before(Time time) {
   for (; run_ && next_close_ <= time && next_close_ - plan_->window <= run_latest_ && run_latest_ != kNever;
        next_close_ += plan_->slide) {
-    Cells& cells = closed_[next_close_];
+    Counters& cells = closed_[next_close_];
     cells.resize(plan_->grid.cells());
     run_->add_to(cells, next_close_ - plan_->window);
   }
@@ -114,7 +139,7 @@ std::optional<Time> WindowSketch::next_records(Time time) const {
 }
 
 RangeCounts WindowSketch::counts(Time from, Time to) {
-  RangeCounts counts{{}, Cells(plan_->grid.cells()), {}};
+  RangeCounts counts{{}, Counters(plan_->grid.cells()), {}};
   for (auto pane = panes_.upper_bound(from - plan_->pane); pane != panes_.end() && pane->first < to; ++pane) {
     counts.records += static_cast<double>(pane->second.records);
     counts.sampled += static_cast<double>(pane->second.sampled);

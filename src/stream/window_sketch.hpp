@@ -2,6 +2,7 @@
 
 #include <map>
 #include <queue>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,10 @@ namespace statsreduce {
 
 constexpr Time kNever = INT64_MIN / 2;
 
-constexpr Time floor_to(Time time, Time step) { return time - ((time % step) + step) % step; }
+constexpr Time floor_to(Time time, Time step) {
+  const Time past = time % step;
+  return time - (past < 0 ? past + step : past);
+}
 
 /// The keys of the records with the smallest random draws. A heavy key has many draws, so it is here; unlike in a
 /// table of counters, what is here does not depend on the order of records or of merges.
@@ -43,7 +47,7 @@ struct Pane {
 
 /// What the counters say of a range of time. Each cell's true count is between `low` and `high`.
 struct RangeCounts {
-  Cells low, estimate, high;
+  Counters low, estimate, high;
   double records = 0;  ///< At most.
   double sampled = 0;  ///< At most.
 };
@@ -53,24 +57,16 @@ class WindowSketch {
  public:
   explicit WindowSketch(const WindowPlan& plan) : plan_(&plan) {}
 
-  /// For every record. Returns whether its time is one that an answer can need.
-  bool note(Time time) {
-    latest_ = std::max(latest_, time);
-    if (time < pane_begin_ || time >= pane_end_) [[unlikely]] {
-      if (!turn_to(time)) return false;
-    }
-    ++pane_->records;
-    return true;
-  }
+  /// A key of a sampled record that passes the filter.
+  struct SampledKey {
+    std::size_t record;  ///< Its place among the times.
+    std::string_view key;
+    double draw;  ///< Uniform in (0, 1).
+  };
 
-  /// For each key of a sampled record that passes the filter, after `note`. `draw` is uniform in (0, 1).
-  void add(Time time, std::string_view key, double draw) {
-    ++pane_->sampled;
-    if (plan_->candidates > 0 && draw < pane_->candidates.threshold)
-      pane_->candidates.add(key, draw, plan_->candidates);
-    if (plan_->histograms) return add_to_histograms(time, plan_->hash_key(key));
-    pane_->counts.add(plan_->grid, plan_->hash_key(key));
-  }
+  /// Takes the times of all of some records, and the keys of those that are sampled. A record that is not costs the
+  /// counters nothing: its pane only counts how many times in a row are its own.
+  void add(std::span<const Time> times, std::span<const SampledKey> keys);
 
   /// For histograms: a run of records in time order ends, and the next may start at any time.
   void end_run();
@@ -95,6 +91,7 @@ class WindowSketch {
 
  private:
   bool turn_to(Time time);
+  void add_key(Time time, const SampledKey& sampled);
   void add_to_histograms(Time time, std::uint64_t key_hash);
   void count_in_order(Time time, std::uint64_t key_hash);
   void close_windows_before(Time time);
@@ -109,7 +106,7 @@ class WindowSketch {
   Time pane_begin_ = 0, pane_end_ = 0;  ///< Of `pane_`, within `--since` and `--until`.
 
   // A series moves one running sum along the panes.
-  Cells sum_;
+  Counters sum_;
   Time summed_from_ = kNever, summed_to_ = kNever;
 
   std::optional<HistogramGrid> run_;
@@ -117,7 +114,8 @@ class WindowSketch {
       waiting_;  ///< For `--lateness`.
   Time run_latest_ = kNever, next_close_ = kNever;
   std::vector<HistogramGrid> runs_;  ///< Finished. Two of the same level are merged, so levels grow as a logarithm.
-  std::map<Time, Cells> closed_;  ///< For a series: what the histograms said as each window ended. These just add up.
+  std::map<Time, Counters>
+      closed_;  ///< For a series: what the histograms said as each window ended. These just add up.
 };
 
 }  // namespace statsreduce

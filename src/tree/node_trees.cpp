@@ -79,21 +79,34 @@ std::vector<PlacedNode> place_nodes(const SketchData& sketch) {
   return nodes;
 }
 
-NodeId build_neighbourhood(Tree& tree, const PlacedNode& placed, const std::set<std::string>& names) {
-  tree.rewind({});
-  std::string xml;
-  const std::vector<std::string_view> path = split(placed.path, '/');
-  for (std::size_t i = 0; i + 1 < path.size(); ++i) xml.append("<").append(path[i]).append(">");
-  if (!xml.empty()) tree.append_copy(xml, placed.shard);
-  xml.clear();
-  append_subtree(xml, placed.node->neighbourhood.by_slot(), 1);
-  const NodeId id = tree.size();
-  tree.append_copy(xml, placed.shard);
-  if (tree.size() == id) fail(Fault::input, "the sketch is damaged: a sampled node has no tag");
-  for (const std::string& name : names) {
-    if (std::ranges::binary_search(placed.below.hashes, NameSet::hash(name))) tree.append_name_below(id, name);
+void for_each_neighbourhood(const SketchData& sketch, const std::set<std::string>& names, const BatchVisitor& visit) {
+  const Projection everything = Projection::everything(TextNodes::none);
+  TextShredder shredder(everything);
+  Batch batch{.source = Batch::Source::node_sample};
+  Tree& tree = batch.tree;
+  const double probability = 1 / std::max(1.0, sketch.nodes->kept.threshold());
+  std::string copy_above;
+  std::string copy_below;
+  for (const PlacedNode& placed : place_nodes(sketch)) {
+    tree.rewind({});
+    shredder.forget_if_full();
+    tree.set_origin({0, placed.shard});
+    std::string xml;
+    const std::vector<std::string_view> path = split(placed.path, '/');
+    for (std::size_t i = 0; i + 1 < path.size(); ++i) xml.append("<").append(path[i]).append(">");
+    shredder.add_copy(tree, xml, copy_above);
+    xml.clear();
+    append_subtree(xml, placed.node->neighbourhood.by_slot(), 1);
+    const NodeId id = tree.size();
+    shredder.add_copy(tree, xml, copy_below);
+    if (tree.size() == id) fail(Fault::input, "the sketch is damaged: a sampled node has no tag");
+    for (const std::string& name : names) {
+      if (std::ranges::binary_search(placed.below.hashes, NameSet::hash(name))) shredder.add_name_below(tree, id, name);
+    }
+    batch.units = {{id, id + 1, placed.node->begin, probability}};
+    batch.shard = placed.shard;
+    visit(batch);
   }
-  return id;
 }
 
 }  // namespace statsreduce

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sketch/model/sketch.hpp"
-#include "tree/tree.hpp"
+#include "tree/sampled_batches.hpp"
 
 namespace statsreduce {
 
@@ -22,8 +22,8 @@ struct PlacedNode {
 /// The node sample, composed, in document order.
 std::vector<PlacedNode> place_nodes(const SketchData& sketch);
 
-/// Makes `tree` the node's ancestors by name, the node and what its neighbourhood has below it, and those of `names`
-/// that are anywhere below it. Returns the node.
-NodeId build_neighbourhood(Tree& tree, const PlacedNode& placed, const std::set<std::string>& names);
+/// Visits each sampled node, on a tree of its ancestors by name, the node and what its neighbourhood has below it, and
+/// those of `names` that are anywhere below it.
+void for_each_neighbourhood(const SketchData& sketch, const std::set<std::string>& names, const BatchVisitor& visit);
 
 }  // namespace statsreduce

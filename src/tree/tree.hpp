@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "outline/outline.hpp"
-#include "scan/tokenizer.hpp"
+#include "scan/tape.hpp"
+#include "xml/decode.hpp"
 
 namespace statsreduce {
 
@@ -18,93 +19,96 @@ struct Node {
     document,
     element,
     attribute,
+    declaration,  ///< Of a namespace. It stands among the attributes, and no step selects it.
     text,
     remark,      ///< A comment or a processing instruction. Its `raw` has the markup.
     name_below,  ///< Only says that some descendant of its parent has this name.
   };
+  static constexpr NodeId kOpen = UINT32_MAX;
 
-  Kind kind = document;
-  bool in_parts = false;  ///< Its content is its children, and not `raw`.
-  NodeId parent = 0;
-  NodeId end = UINT32_MAX;  ///< Past its last descendant; its attributes come first.
   const Path* path = nullptr;
-  std::string_view raw;  ///< Its value or content, as written.
-  const Shard* shard = nullptr;
+  const char* start = nullptr;  ///< Of an element's start tag, and else of the value.
+  std::uint32_t tag_bytes = 0;
+  std::uint32_t raw_bytes = 0;
+  NodeId parent = 0;   ///< The nearest ancestor that is on the tree.
+  NodeId end = kOpen;  ///< Past its last descendant; its attributes come first.
+  Kind kind = document;
+  bool in_parts = true;   ///< Its content is its children, and not `raw`.
+  bool is_direct = true;  ///< No element between it and `parent` was left out.
 
+  /// Its value or content, as written.
+  [[nodiscard]] std::string_view raw() const { return {start + tag_bytes, raw_bytes}; }
+  [[nodiscard]] bool is_in_tag() const { return kind == attribute || kind == declaration; }
   [[nodiscard]] std::string_view name() const {
     if (path == nullptr) return {};
-    return std::string_view(path->name).substr(kind == attribute ? 1 : 0);
+    return std::string_view(path->name).substr(is_in_tag() ? 1 : 0);
   }
 };
 
-/// The nodes of one unit. With their ancestors they are all that a step on the way to a base node may visit, so that
-/// no other unit's nodes are counted with them.
-struct UnitNodes {
-  NodeId begin = 0;
-  NodeId end = UINT32_MAX;
-  bool document = true;  ///< The unit starts its document.
-
-  [[nodiscard]] bool has(NodeId id) const { return id == 0 ? document : id >= begin && id < end; }
+/// Where the nodes from `first` on come from. They lie in one stretch of memory, unless the place is unknown.
+struct Origin {
+  NodeId first = 0;
+  const Shard* shard = nullptr;
+  const char* start = nullptr;  ///< Null if the place is unknown, as in a sketch.
+  std::uint64_t offset = 0;     ///< Of `start`.
+  std::uint64_t line = 0;       ///< Likewise, if lines are wanted.
+  std::uint64_t context = 0;    ///< If `first` is a container.
 };
 
-/// One document, or the part of it that a unit can see, as an array in document order. Values stay where they were
-/// and are decoded only when read. It grows and shrinks at its end, so units share their contexts' nodes.
+/// The wanted nodes of one document, or of a part of it, as a table in document order. Values stay where they were and
+/// are decoded only when read. It grows and shrinks at its end.
 class Tree {
  public:
-  /// What becomes of the text between tags. Directly in an element that is left open, it is always kept.
-  enum class Texts {
-    none,
-    runs,   ///< One node for all between two tags, as it is written.
-    nodes,  ///< As in XPath: a remark is a node of its own, and a text node is never empty.
-  };
-  static Texts texts_for(bool reads_text_nodes) { return reads_text_nodes ? Texts::nodes : Texts::none; }
+  [[nodiscard]] const Node& operator[](NodeId id) const { return nodes_[id]; }
+  [[nodiscard]] NodeId size() const { return size_; }
+  /// The innermost element that has not ended.
+  [[nodiscard]] NodeId open() const { return open_; }
+  [[nodiscard]] NodeId end(NodeId id) const { return std::min(nodes_[id].end, size()); }
+  [[nodiscard]] NodeId first_child(NodeId id) const;
+  [[nodiscard]] const Origin& origin_of(NodeId id) const;
 
-  explicit Tree(Texts texts);
+  /// XPath's string value, untrimmed: a view of the XML or of `scratch`.
+  std::string_view value(NodeId id, std::string& scratch) const;
 
-  /// Adds XML below the innermost open element. What it leaves open stays open. `xml` must be followed by
-  /// `kScanPadding` readable bytes, and outlive its nodes.
-  void append(std::string_view xml, const Shard* shard, bool one_element = false);
-  /// The same for XML that is neither padded nor lasting.
-  void append_copy(std::string_view xml, const Shard* shard);
-  void append_name_below(NodeId parent, std::string_view name);
+  /// The same, if one look shows that it is short and stands as it is written, as most do.
+  [[nodiscard]] std::optional<std::string_view> short_plain_value(NodeId id) const {
+    const Node& node = nodes_[id];
+    if (node.in_parts || !is_short_and_plain(node.raw())) return std::nullopt;
+    return node.raw();
+  }
+
+  /// For the nodes that are added next.
+  void set_origin(Origin origin);
+  /// Below the open element.
+  void add_leaf(Node::Kind kind, const Path* path, std::string_view raw);
+  void add_name_below(NodeId parent, const Path& name);
+  /// Ends the open element, whose content stays in parts.
   void close();
 
   struct Mark {
     NodeId size = 1;
     NodeId open = 0;
-    std::size_t copies = 0;
   };
-  [[nodiscard]] Mark mark() const { return {size(), open_, copies_.size()}; }
+  [[nodiscard]] Mark mark() const { return {size(), open_}; }
   /// Back to a time since when nothing that was open has been closed.
   void rewind(const Mark& mark);
 
-  /// Whether the transitions learned so far take much memory. They go at the next rewind to the empty tree.
-  [[nodiscard]] bool wants_restart() const { return automaton_.is_full(); }
-
-  [[nodiscard]] const Node& operator[](NodeId id) const { return nodes_[id]; }
-  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
-  [[nodiscard]] NodeId open() const { return open_; }
-  /// Changes whenever XML is added.
-  [[nodiscard]] std::uint64_t version() const { return appends_; }
-  [[nodiscard]] NodeId end(NodeId id) const { return std::min(nodes_[id].end, size()); }
-  [[nodiscard]] NodeId first_child(NodeId id) const;
-
-  /// XPath's string value, untrimmed: a view of the XML or of `scratch`.
-  std::string_view value(NodeId id, std::string& scratch) const;
-  [[nodiscard]] std::string namespace_uri(NodeId id) const;
+  /// The nodes before `kept`, and after them the whole subtrees from `begin` to `end`.
+  [[nodiscard]] Tree excerpt(NodeId kept, NodeId begin, NodeId end) const;
 
  private:
-  NodeId add(Node::Kind kind, const Path* path, std::string_view raw, const Shard* shard);
-  void add_text_nodes(std::string_view run, const Shard* shard);
+  friend class Shredder;
 
-  Texts texts_;
-  Automaton automaton_;
-  Tokenizer tokenizer_{automaton_};
-  State* start_;
-  std::vector<Node> nodes_{1};
-  std::deque<std::string> copies_;
+  /// For this many more.
+  void make_room(std::size_t nodes) {
+    if (size_ + nodes > nodes_.size()) grow(nodes);
+  }
+  void grow(std::size_t nodes);
+
+  std::vector<Node> nodes_{1};  ///< Its size is the room.
+  NodeId size_ = 1;
+  std::vector<Origin> origins_;
   NodeId open_ = 0;
-  std::uint64_t appends_ = 0;
 };
 
 }  // namespace statsreduce

@@ -112,7 +112,7 @@ std::string Rules::check_element(const Tree& tree, NodeId id) const {
   ContentModel::State state = 0;
   for (NodeId child = first_child; child < tree.end(id) && problem.empty(); child = tree.end(child)) {
     if (tree[child].kind == Node::text) {
-      problem = check_text(*element, tree[child].raw);
+      problem = check_text(*element, tree[child].raw());
     } else if (const auto before = std::exchange(state, element->model.next(state, tree[child].name()));
                state == ContentModel::kRejected) {
       return unexpected(*element, before, tree[child].name());

@@ -6,7 +6,7 @@
 #include "sketch/model/thresholds.hpp"
 #include "statistics/interval.hpp"
 #include "tree/node_trees.hpp"
-#include "tree/sampled_units.hpp"
+#include "tree/sampled_batches.hpp"
 #include "xml/markup.hpp"
 
 namespace statsreduce {
@@ -80,17 +80,13 @@ class Tester {
     const double largest =
         std::min(thresholds.elements(), thresholds.uniform() * static_cast<double>(sketch_.most_elements));
     invalid_.positive.largest = unsampled_count_weight(largest);
-    UnitTree units(Tree::Texts::runs);
-    const Tree& tree = units.tree();
-    for_each_kept_unit(sketch_, units, [&](const SampledUnit& unit, const UnitNodes& own) {
-      if (own.begin >= tree.size() || tree[own.begin].kind != Node::element)
-        fail(Fault::input, "the sketch is damaged: a record has no tag");
+    for_each_kept_unit(sketch_, TextNodes::runs, [&](const SampledUnit& unit, const Tree& tree, const UnitNodes& own) {
       const Rules& rules = *shard_rules_.at(unit.shard);
-      const std::uint64_t parent = note_child(unit, tree[own.begin].name());
+      const std::uint64_t parent = note_child(unit, tree[own.root()].name());
       double invalid = 0;
-      verdict_.checked += rules.check_unit(tree, own.begin, own.end, parent == 0, [&](NodeId id, std::string problem) {
+      verdict_.checked += rules.check_unit(tree, own.root(), own.end, parent == 0, [&](NodeId id, std::string problem) {
         if (++invalid <= Verdict::kMostWitnesses)
-          report(unit.shard, unit.offset + offset_in_unit(tree, own.begin, id, unit.bytes), path_text(tree, id),
+          report(unit.shard, unit.offset + offset_in_unit(tree, own.root(), id, unit.bytes), path_text(tree, id),
                  std::move(problem));
       });
       seen_invalid_ += invalid;

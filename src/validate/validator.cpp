@@ -1,16 +1,17 @@
 #include "validate/validator.hpp"
 
 #include "outline/xml_pass.hpp"
-#include "tree/streamed_units.hpp"
+#include "tree/streamed_batches.hpp"
 
 namespace statsreduce {
 namespace {
 
 using ModelState = ContentModel::State;
 
-class Validator final : public UnitConsumer {
+class Validator final : public StreamedBatches {
  public:
-  Validator(UnitReader& reader, const Outline& parents) : reader_(reader), units_(reader, parents, Tree::Texts::runs) {}
+  Validator(UnitReader& reader, const Outline& parents)
+      : StreamedBatches(reader, parents, Projection::everything(TextNodes::runs)), reader_(reader) {}
 
   Outlined<Faults> finish(Outline&& outline) { return {std::move(outline), std::move(faults_)}; }
 
@@ -115,21 +116,33 @@ class Validator final : public UnitConsumer {
       faults_.invalid += std::exchange(open.split.already_invalid, true) ? 0U : 1U;
       return report(unit.offset, open.split.place.element, problem);
     }
+    // Each unit has a batch of its own, because a container's children are judged in step with the splitter.
+    unit_ = unit;
+    StreamedBatches::on_unit(unit);
+    end_batch();
+  }
+
+  void on_small_records(std::span<const SmallRecord> records, const Splitter& splitter) override {
+    for (const SmallRecord& record : records) on_unit(splitter.unit_of(record));
+  }
+
+  void on_batch(const Batch& batch) override {
+    const Unit& unit = unit_;
+    const Tree& tree = batch.tree;
+    const UnitNodes& own = batch.units[0];
     const Rules& current = rules();
-    const UnitNodes own = units_.place(unit);
     const bool is_root = open_.empty();
     if (!is_root) add_child(open_.back(), unit);
     if (is_root && reader_.settings().may_be_included)
       faults_.roots.try_emplace(reader_.shard().input, unit.path->name);
     if (unit.kind == UnitKind::container)
-      open_container(reader_.splitter().containers().back(), 2 * unit.offset, path_text(units_.tree(), own.begin),
+      open_container(reader_.splitter().containers().back(), 2 * unit.offset, path_text(tree, own.root()),
                      reader_.scanner().line_of(unit.offset));
-    current.check_unit(units_.tree(), own.begin, own.end, is_root, [&](NodeId id, std::string problem) {
+    current.check_unit(tree, own.root(), own.end, is_root, [&](NodeId id, std::string problem) {
       ++faults_.invalid;
       if (unit.kind == UnitKind::container) open_.back().split.already_invalid = true;
       if (reported_ < Verdict::kMostWitnesses)
-        report(unit.offset + offset_in_unit(units_.tree(), own.begin, id, unit.bytes), path_text(units_.tree(), id),
-               std::move(problem));
+        report(unit.offset + offset_in_unit(tree, own.root(), id, unit.bytes), path_text(tree, id), std::move(problem));
     });
   }
 
@@ -138,7 +151,7 @@ class Validator final : public UnitConsumer {
   static constexpr std::uint64_t kSurelyNotFirst = 4096;
 
   const UnitReader& reader_;
-  StreamedUnits units_;
+  Unit unit_;
   Faults faults_;
   std::map<std::uint64_t, Rules> rules_;
   std::vector<Open> open_;

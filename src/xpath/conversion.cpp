@@ -135,7 +135,7 @@ Conversions& Converter::conversions_of(std::string_view where) {
 }
 
 bool Converter::accept(std::string_view value, std::string_view where) {
-  if (log == nullptr || !(rule_.skip_non_numeric || rule_.decimal_comma)) return true;
+  if (!is_logging() || weight == 0) return true;
   Conversions& conversions = conversions_of(where);
   conversions.read += weight;
   if (rule_.decimal_comma && rule_.thousands.empty() && value.find('.') != std::string_view::npos) {
@@ -149,7 +149,7 @@ bool Converter::accept(std::string_view value, std::string_view where) {
 }
 
 void Converter::skip(std::string_view value, std::string_view where) {
-  if (log != nullptr) conversions_of(where).add_skipped(value, weight);
+  if (log != nullptr && weight > 0) conversions_of(where).add_skipped(value, weight);
 }
 
 bool Converter::reject(Wanted wanted, std::string_view value, std::string_view where) {
@@ -157,10 +157,6 @@ bool Converter::reject(Wanted wanted, std::string_view value, std::string_view w
   if (!rule_.skip_non_numeric) refuse_value(wanted, value, where);
   skip(value, where);
   return false;
-}
-
-Number Converter::number(std::string_view value, std::string_view where) {
-  return judged(rule_.read(value), Wanted::number, value, where);
 }
 
 Number Converter::seconds(std::string_view value, std::string_view where) {

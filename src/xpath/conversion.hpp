@@ -7,6 +7,7 @@
 
 #include "base/exact_sum.hpp"
 #include "base/time.hpp"
+#include "base/value.hpp"
 
 // How a query reads text as a number or a time, and what it says of text that is neither.
 
@@ -20,6 +21,8 @@ struct NumberRule {
 
   /// Refuses marks that cannot be told from each other, or from a number's own characters.
   void check() const;
+  /// Whether an answer must say what it did to the values.
+  [[nodiscard]] bool leaves_notes() const { return skip_non_numeric || decimal_comma; }
   /// `text` is trimmed.
   [[nodiscard]] std::optional<Number> read(std::string_view text) const;
 };
@@ -83,20 +86,27 @@ using ConversionLog = std::map<std::string, Conversions, std::less<>>;
 /// Converts values. One that does not serve is an `Error` or, with `--skip-non-numeric`, missing.
 class Converter {
  public:
-  explicit Converter(NumberRule rule) : rule_(std::move(rule)) {}
+  explicit Converter(NumberRule rule)
+      : rule_(std::move(rule)), has_no_options_(!rule_.leaves_notes() && rule_.thousands.empty()) {}
 
   [[nodiscard]] const NumberRule& rule() const { return rule_; }
 
   /// Where conversions are counted from now on, and the weight of each.
   ConversionLog* log = nullptr;
   double weight = 1;
+  [[nodiscard]] bool is_logging() const { return log != nullptr && rule_.leaves_notes(); }
 
   // Each takes a trimmed value, and the expression that gave it.
-  Number number(std::string_view value, std::string_view where);
+  Number number(std::string_view value, std::string_view where) {
+    if (const std::optional<double> usual = has_no_options_ ? usual_number(value) : std::nullopt) return *usual;
+    return judged(rule_.read(value), Wanted::number, value, where);
+  }
   Number seconds(std::string_view value, std::string_view where);
 
   /// Counts a value that served. Returns true.
   bool accept(std::string_view value, std::string_view where);
+  /// The same for one that has no decimal mark to doubt.
+  void count_as_read(std::string_view where) { accept({}, where); }
   /// For a value that did not: refuses it unless it is missing or may be skipped. Returns false.
   bool reject(Wanted wanted, std::string_view value, std::string_view where);
   /// Counts a value that `--skip-non-numeric` leaves out.
@@ -107,6 +117,7 @@ class Converter {
   Conversions& conversions_of(std::string_view where);
 
   NumberRule rule_;
+  bool has_no_options_;
 };
 
 }  // namespace statsreduce

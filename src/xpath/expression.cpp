@@ -36,6 +36,11 @@ bool Expression::operator==(const Expression& other) const {
          arguments == other.arguments && steps == other.steps;
 }
 
+bool Expression::reads_position() const {
+  return operation == Operation::last || operation == Operation::position ||
+         std::ranges::any_of(arguments, &Expression::reads_position);
+}
+
 bool Expression::is_bare_step(Axis axis) const {
   return operation == Operation::path && !absolute && arguments.empty() && steps.size() == 1 &&
          steps[0] == PathStep{.axis = axis};

@@ -42,6 +42,10 @@ constexpr bool is_downward(Axis axis) {
 constexpr bool is_upward(Axis axis) {
   return axis == Axis::parent || axis == Axis::ancestor || axis == Axis::ancestor_or_self;
 }
+/// Positions count against document order.
+constexpr bool is_backward(Axis axis) {
+  return is_upward(axis) || axis == Axis::preceding_sibling || axis == Axis::preceding;
+}
 constexpr bool is_sideways(Axis axis) { return !is_downward(axis) && !is_upward(axis); }
 constexpr bool is_among_siblings(Axis axis) {
   return axis == Axis::following_sibling || axis == Axis::preceding_sibling;
@@ -56,6 +60,8 @@ enum class Operation : std::uint8_t {
   text_literal,
   file,
   site,
+  line,
+  offset,
   path,
   filter,
   union_of,
@@ -110,6 +116,18 @@ enum class Operation : std::uint8_t {
   coalesce,
   seconds,
   parse_date,
+  absolute_value,
+  minimum,
+  maximum,
+  average,
+  distinct_values,
+  upper_case,
+  replace,
+  choose,  ///< `if`
+  is_number,
+  is_date,
+  year,
+  month,
 };
 
 constexpr bool is_equality(Operation operation) {
@@ -180,9 +198,14 @@ struct Expression {
   std::vector<Expression> arguments;
   bool absolute = false;
   std::vector<PathStep> steps;
+  bool is_constant = false;  ///< Within one document, it is the same from any context.
 
   /// Whatever their spelling.
   bool operator==(const Expression& other) const;
+
+  /// As a predicate: whether it goes by a node's position.
+  [[nodiscard]] bool is_positional() const { return type == Type::numbers || reads_position(); }
+  [[nodiscard]] bool reads_position() const;
 
   /// Whether it is just one step along `axis` to any node, as `.` and `..` are.
   [[nodiscard]] bool is_bare_step(Axis axis) const;
@@ -208,6 +231,8 @@ using Namespaces = std::map<std::string, std::string>;
 
 /// The tree is normal, as normalise.hpp says. A mistake is an `Error` that shows the text with a mark under the place.
 Expression parse_expression(std::string_view text, const Namespaces& namespaces = {});
+/// The same for mistakes of syntax alone.
+void check_syntax(std::string_view text);
 
 /// `path = 'literal'`, where the literal is trimmed as the path's values are.
 struct Equality {
@@ -232,7 +257,7 @@ Compared choose_comparison(const Expression& comparison);
 /// What a comparison of anything but truths needs of the values of one of its sides.
 Wanted wanted_of(const Expression& comparison, const Expression& side);
 
-/// The same for the first argument of `contains`, `starts-with`, `ends-with` or `matches`.
+/// The same for the first argument of a test of text, such as `contains`.
 Wanted wanted_of_subject(const Expression& call);
 
 }  // namespace statsreduce

@@ -9,13 +9,15 @@ using enum Operation;
 
 bool is_literal(const Expression& part) { return part.operation == number_literal || part.operation == text_literal; }
 
-bool depends_on_position(const Expression& expression) {
-  return expression.operation == last || expression.operation == position ||
-         std::ranges::any_of(expression.arguments, depends_on_position);
-}
-
-bool is_positional(const Expression& predicate) {
-  return predicate.type == Type::numbers || depends_on_position(predicate);
+/// Sets `is_constant`, from the leaves up.
+void mark_constants(Expression& expression) {
+  for (Expression& argument : expression.arguments) mark_constants(argument);
+  for (PathStep& step : expression.steps) std::ranges::for_each(step.predicates, mark_constants);
+  const Operation operation = expression.operation;
+  const bool starts_here = operation == path && !expression.absolute && expression.arguments.empty();
+  const bool reads_context = starts_here || operation == file || operation == site || operation == line ||
+                             operation == offset || operation == last || operation == position || operation == lang;
+  expression.is_constant = !reads_context && std::ranges::all_of(expression.arguments, &Expression::is_constant);
 }
 
 Expression applied(Operation function, Expression argument, std::string source) {
@@ -60,7 +62,7 @@ Expression as_truth(Expression argument, std::string source) {
 /// Adds a normal condition, as no predicate, as one or as several.
 void add_predicate(Expression condition, std::vector<Expression>& predicates) {
   if (condition.operation == always) return;
-  if (condition.operation == logical_and && !depends_on_position(condition)) {
+  if (condition.operation == logical_and && !condition.reads_position()) {
     // A number alone would be a position.
     for (Expression& part : condition.arguments) {
       std::string source = part.source;
@@ -75,10 +77,12 @@ void add_predicate(Expression condition, std::vector<Expression>& predicates) {
   predicates.push_back(std::move(unwraps || names_position ? condition.arguments.back() : condition));
 }
 
+Expression normal_form(Expression expression);
+
 void normalise_predicates(PathStep& step) {
   for (Expression& condition : std::exchange(step.predicates, {}))
-    add_predicate(normalised(std::move(condition)), step.predicates);
-  step.positional = std::ranges::any_of(step.predicates, is_positional);
+    add_predicate(normal_form(std::move(condition)), step.predicates);
+  step.positional = std::ranges::any_of(step.predicates, &Expression::is_positional);
 }
 
 bool is_any_node_on(const PathStep& step, Axis axis) { return step.axis == axis && step.test == PathStep::any_node; }
@@ -135,10 +139,8 @@ Expression normal_path(Expression whole) {
   return whole;
 }
 
-}  // namespace
-
-Expression normalised(Expression expression) {
-  for (Expression& argument : expression.arguments) argument = normalised(std::move(argument));
+Expression normal_form(Expression expression) {
+  for (Expression& argument : expression.arguments) argument = normal_form(std::move(argument));
   for (PathStep& step : expression.steps) normalise_predicates(step);
   const Operation operation = expression.operation;
   if (operation == path || operation == filter) return normal_path(std::move(expression));
@@ -153,6 +155,14 @@ Expression normalised(Expression expression) {
   if (operation == negate && argument.operation == number_literal)
     return {
         .operation = number_literal, .type = Type::numbers, .source = expression.source, .number = -argument.number};
+  return expression;
+}
+
+}  // namespace
+
+Expression normalised(Expression expression) {
+  expression = normal_form(std::move(expression));
+  mark_constants(expression);
   return expression;
 }
 

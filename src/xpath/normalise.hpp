@@ -17,7 +17,7 @@ namespace statsreduce {
 ///   not(not(a))    boolean(p = q)    boolean(a)    p = q
 ///   -5                               a literal
 ///
-/// It also sets `PathStep::positional` and `finds_text`. Each `source` still shows what the user wrote.
+/// It also sets `is_constant`, `PathStep::positional` and `finds_text`. Each `source` still shows what the user wrote.
 Expression normalised(Expression expression);
 
 }  // namespace statsreduce

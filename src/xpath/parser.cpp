@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/value.hpp"
 #include "xpath/grammar.hpp"
+#include "xpath/habits.hpp"
 #include "xpath/normalise.hpp"
 #include "xpath/vocabulary.hpp"
 
@@ -36,8 +37,9 @@ class Builder {
       return literal;
     }
     if (syntax.kind == Kind::variable) {
-      if (syntax.text != "$file" && syntax.text != "$site") mistake(syntax, "the only variables are $file and $site");
-      return make(syntax, syntax.text == "$file" ? file : site, Type::texts);
+      const Signature* variable = find_variable(syntax.text);
+      if (variable == nullptr) mistake(syntax, "the only variables are $file, $site, $line and $offset");
+      return make(syntax, variable->operation, variable->type);
     }
     if (syntax.kind == Kind::negation) {
       Expression negation = make(syntax, negate, Type::numbers);
@@ -74,6 +76,7 @@ class Builder {
       if (++operators_ > kLongestChain)
         mistake(syntax.children[i], fmt::format("an expression can have {} operators", kLongestChain));
       const Signature& sign = *find_operator(syntax.children[i].text);
+      if (i > 1 && is_comparison(sign.operation) && !is_equality(sign.operation)) refuse_chained_comparison(syntax, i);
       Expression joined = make(syntax, sign.operation, sign.type);
       joined.arguments.push_back(std::move(left));
       joined.arguments.push_back(operand(i + 1));
@@ -81,6 +84,13 @@ class Builder {
       left = std::move(joined);
     }
     return left;
+  }
+
+  /// XPath would compare the first result, as 0 or 1, with the third value.
+  [[noreturn]] static void refuse_chained_comparison(const Syntax& chain, std::size_t second_sign) {
+    const auto part = [&](std::size_t i) { return printable(trim(chain.children[second_sign - 3 + i].text)); };
+    mistake(chain.children[second_sign], fmt::format("comparisons do not chain; write {0} {1} {2} and {2} {3} {4}",
+                                                     part(0), part(1), part(2), part(3), part(4)));
   }
 
   static void prepare_comparison(Expression& comparison, const Syntax& sign) {
@@ -93,6 +103,11 @@ class Builder {
                                   "another form, read that with parse-date(PATH, FORMAT)",
                                   quote(side.text)));
       }
+      const bool has_month = std::ranges::count(comparison.arguments, month, &Expression::operation) > 0;
+      if (has_month && side.operation == text_literal && !side.text.empty() && !read_time_or_part(side.text))
+        mistake(
+            sign,
+            R"(month() gives a text such as "2024-03". For the month of any year, write ends-with(month(t), "-03"))");
       if (side.operation == subtract && read_time(side.source))
         mistake(sign, fmt::format(R"(a date needs quotes, or it is a subtraction: write "{}")", side.source));
     }
@@ -104,8 +119,11 @@ class Builder {
     if (called == "comment" || called == "processing-instruction" || called == "id") {
       mistake(syntax, fmt::format("{}() is not supported", called));
     }
-    if (signature == nullptr) mistake(syntax, fmt::format("there is no function {}()", called));
+    if (signature == nullptr)
+      mistake(syntax, fmt::format("there is no function {}(){}", called, advice_for_function(called)));
     const std::size_t given = syntax.children.size() - 1;
+    if (signature->operation == Operation::round && given == 2)
+      mistake(syntax, "round() takes one argument; for two decimals, write round(x * 100) div 100");
     if (given < signature->least || given > signature->most) {
       mistake(syntax, fmt::format("{}() takes {} {}", called, given < signature->least ? "at least" : "at most",
                                   count_of(given < signature->least ? signature->least : signature->most, "argument")));
@@ -117,25 +135,68 @@ class Builder {
       result.arguments.push_back(of_nodes ? nodes(syntax.children[i]) : build(syntax.children[i]));
     if (given == 0 && signature->most == 1) result.arguments.push_back(parse_expression("."));
     if (operation == tokenize || operation == matches || operation == extract) {
-      if (given == 2 && result.arguments[1].operation != text_literal)
-        mistake(syntax.children[2], "the pattern must be a text in quotes");
-      result.pattern = std::make_shared<const RE2>(given == 2 ? result.arguments[1].text : "\\s+", RE2::Quiet);
-      if (!result.pattern->ok())
-        mistake(syntax.children[2], "not a regular expression: " + printable(result.pattern->error()));
-      result.text = result.pattern->pattern();
+      compile_pattern(result, syntax, given == 2 ? literal_argument(result, syntax, 1, "pattern") : "\\s+");
       result.arguments.resize(1);
     }
-    if (operation == parse_date) {
-      result.text = result.arguments[1].text;
-      if (result.arguments[1].operation != text_literal)
-        mistake(syntax.children[2], "the format must be a text in quotes");
-      if (result.text.find("%Z") != std::string::npos)
-        mistake(
-            syntax.children[2],
-            R"(%Z would ignore the zone. Use %z, and put an offset in the name's place, as in concat(substring-before(d, "IST"), "+0530"))");
-      result.arguments.resize(1);
-    }
+    if (operation == replace) prepare_replacement(result, syntax);
+    if (operation == parse_date) prepare_format(result, syntax);
+    if (operation == choose && result.arguments[1].type == result.arguments[2].type &&
+        result.arguments[1].type != Type::nodes)
+      result.type = result.arguments[1].type;
     return result;
+  }
+
+  static std::string literal_argument(const Expression& call, const Syntax& syntax, std::size_t which,
+                                      std::string_view role) {
+    if (call.arguments[which].operation != text_literal)
+      mistake(syntax.children[which + 1], fmt::format("the {} must be a text in quotes", role));
+    return call.arguments[which].text;
+  }
+
+  static void compile_pattern(Expression& call, const Syntax& syntax, const std::string& pattern) {
+    call.text = pattern;
+    call.pattern = std::make_shared<const RE2>(pattern, RE2::Quiet);
+    if (!call.pattern->ok())
+      mistake(syntax.children[2], "not a regular expression: " + printable(call.pattern->error()));
+  }
+
+  /// Leaves the subject, and the replacement as RE2 spells it.
+  static void prepare_replacement(Expression& call, const Syntax& syntax) {
+    const std::string flags = call.arguments.size() > 3 ? literal_argument(call, syntax, 3, "flags") : "";
+    if (flags.find_first_not_of("ims") != std::string::npos) mistake(syntax.children[4], "the flags are i, m and s");
+    compile_pattern(call, syntax,
+                    (flags.empty() ? "" : "(?" + flags + ')') + literal_argument(call, syntax, 1, "pattern"));
+    if (RE2::FullMatch("", *call.pattern)) mistake(syntax.children[2], "the pattern must not match the empty text");
+    const std::string written = literal_argument(call, syntax, 2, "replacement");
+    std::string rewrite;
+    for (std::size_t at = 0; at < written.size(); ++at) {
+      const char c = written[at];
+      if (c != '$' && c != '\\') {
+        rewrite += c;
+        continue;
+      }
+      const char next = written[++at];  // past the end, a zero
+      if (c == '$' ? !is_digit(next) : next != '$' && next != '\\')
+        mistake(syntax.children[3],
+                R"(in a replacement, write $1 for a group, \$ for a dollar and \\ for a backslash)");
+      if (c == '$' && next - '0' > call.pattern->NumberOfCapturingGroups())
+        mistake(syntax.children[3], fmt::format("the pattern has no group {}", next));
+      if (next != '$') rewrite += '\\';
+      rewrite += next;
+    }
+    call.arguments.resize(2);
+    call.arguments[1].text = rewrite;
+  }
+
+  static void prepare_format(Expression& call, const Syntax& syntax) {
+    call.text = literal_argument(call, syntax, 1, "format");
+    if (call.text.find("%f") != std::string::npos)
+      mistake(syntax.children[2], R"(strptime has no %f. Cut the fraction off, as in replace(t, "\.\d+", ""))");
+    if (call.text.find("%Z") != std::string::npos)
+      mistake(
+          syntax.children[2],
+          R"(%Z would ignore the zone. Use %z, and put an offset in the name's place, as in concat(substring-before(d, "IST"), "+0530"))");
+    call.arguments.resize(1);
   }
 
   Expression filtered(const Syntax& syntax) {
@@ -193,17 +254,27 @@ class Builder {
   std::size_t operators_ = 0;
 };
 
-}  // namespace
-
-Expression parse_expression(std::string_view text, const Namespaces& namespaces) {
+template <class Parse>
+auto showing_mistakes(std::string_view text, const Parse& parse) {
   if (text.size() > kLongestExpression)
     fail(Fault::usage, "an expression can have at most {} bytes", kLongestExpression);
   try {
-    return normalised(Builder(namespaces).build(parse_syntax(text)));
+    return parse();
   } catch (const GrammarError& error) {
     const std::string indent(display_width(printable({text.data(), error.at})), ' ');
-    fail(Fault::usage, "{}\n  {}\n  {}^", error.what(), printable(text), indent);
+    const std::string habit = advice_for_syntax(text, static_cast<std::size_t>(error.at - text.data()));
+    fail(Fault::usage, "{}\n  {}\n  {}^", habit.empty() ? error.what() : habit, printable(text), indent);
   }
+}
+
+}  // namespace
+
+Expression parse_expression(std::string_view text, const Namespaces& namespaces) {
+  return showing_mistakes(text, [&] { return normalised(Builder(namespaces).build(parse_syntax(text))); });
+}
+
+void check_syntax(std::string_view text) {
+  showing_mistakes(text, [&] { return parse_syntax(text); });
 }
 
 }  // namespace statsreduce

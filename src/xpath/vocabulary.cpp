@@ -53,6 +53,25 @@ const std::vector<Signature> kFunctions{
     {"coalesce", coalesce, Type::texts, 1, 100},
     {"seconds", seconds, Type::numbers, 1, 1},
     {"parse-date", parse_date, Type::texts},
+    {"abs", absolute_value, Type::numbers, 1, 1},
+    {"min", minimum, Type::numbers, 1, 100},
+    {"max", maximum, Type::numbers, 1, 100},
+    {"avg", average, Type::numbers, 1, 1},
+    {"distinct-values", distinct_values, Type::texts, 1, 1},
+    {"upper-case", upper_case, Type::texts, 1, 1},
+    {"replace", replace, Type::texts, 3, 4},
+    {"if", choose, Type::texts, 3, 3},
+    {"is-number", is_number, Type::truth, 1, 1},
+    {"is-date", is_date, Type::truth, 1, 1},
+    {"year", year, Type::numbers, 1, 1},
+    {"month", month, Type::texts, 1, 1},
+};
+
+const std::vector<Signature> kVariables{
+    {"$file", file, Type::texts},
+    {"$site", site, Type::texts},
+    {"$line", line, Type::numbers},
+    {"$offset", offset, Type::numbers},
 };
 
 const std::map<std::string_view, Axis> kAxes{
@@ -81,11 +100,11 @@ const Signature* find_operator(std::string_view written) { return find_in(kOpera
 
 const Signature* find_function(std::string_view written) { return find_in(kFunctions, written); }
 
+const Signature* find_variable(std::string_view written) { return find_in(kVariables, written); }
+
 std::optional<Axis> find_axis(std::string_view written) {
   const auto found = kAxes.find(written);
   return found == kAxes.end() ? std::nullopt : std::optional(found->second);
 }
-
-bool is_function(Operation operation) { return std::ranges::count(kFunctions, operation, &Signature::operation) > 0; }
 
 }  // namespace statsreduce

@@ -19,9 +19,8 @@ struct Signature {
 // Null if there is none of that name.
 const Signature* find_operator(std::string_view written);
 const Signature* find_function(std::string_view written);
+const Signature* find_variable(std::string_view written);
 
 std::optional<Axis> find_axis(std::string_view written);
-
-bool is_function(Operation operation);
 
 }  // namespace statsreduce

@@ -85,5 +85,21 @@ TEST(ExactSum, OverflowsOnlyIfItsValueDoes) {
   EXPECT_EQ(sum.value().real(), 1e308);
 }
 
+TEST(UsualNumber, ReadsAsTheFullReadingDoesOrNotAtAll) {
+  Random random(3);
+  int read = 0;
+  for (int i = 0; i < 200000; ++i) {
+    std::string text;
+    for (std::uint64_t length = random.below(18); length > 0; --length)
+      text += "01234567890123456789..-e"[random.below(24)];
+    const std::optional<double> usual = usual_number(text);
+    if (!usual) continue;
+    ++read;
+    ASSERT_EQ(parse_value(text).kind, ValueKind::number) << text;
+    ASSERT_EQ(*usual, std::stod(text)) << text;
+  }
+  EXPECT_GT(read, 50000);
+}
+
 }  // namespace
 }  // namespace statsreduce::test

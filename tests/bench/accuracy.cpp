@@ -10,8 +10,7 @@
 #include "query/groups/grouper.hpp"
 #include "support/documents.hpp"
 #include "support/sketching.hpp"
-#include "tree/sampled_units.hpp"
-#include "tree/unit_tree.hpp"
+#include "tree/sampled_batches.hpp"
 
 namespace {
 
@@ -69,13 +68,11 @@ struct Score {
 
 /// Σv/π of a query without groups, before any clamping.
 double raw_total(const SketchData& sketch, const QueryPlan& plan) {
-  UnitTree tree(Tree::Texts::none);
-  Grouper grouper(plan, tree.tree());
-  for_each_kept_unit(sketch, tree, [&](const SampledUnit& unit, const UnitNodes& nodes) {
-    grouper.add({nodes, unit.probability, &sketch.shards.at(unit.shard), unit.offset});
-  });
-  const Group& only = grouper.groups.by_key[""];
-  return only.tallies.empty() ? 0 : Estimator::total_of(only.tallies[0], {}).estimate();
+  Projection projection;
+  project(plan, projection);
+  Grouper grouper(plan);
+  for_each_sampled_batch(sketch, sketch.sampled_units(), projection, [&](const Batch& batch) { grouper.add(batch); });
+  return Estimator::total_of(grouper.groups.tallies[0].of(0), {}).estimate();
 }
 
 class Study {

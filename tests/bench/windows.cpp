@@ -58,13 +58,37 @@ WindowQuery question(const Events& events, const std::string& kind, const std::s
   return query;
 }
 
-/// What the reader does with each record, once it has the time and the key.
-void feed(WindowSketch& sketch, std::span<const Event> events, double ratio, std::uint64_t stream) {
-  const double scale = 1 / ratio;
-  std::uint64_t offset = 0;
-  for (const Event& event : events) {
-    const double draw = ratio < 1 || stream != 0 ? to_unit_interval(combine(stream, offset++)) * scale : 0;
-    if (sketch.note(event.time) && draw < 1) sketch.add(event.time, event.key, draw);
+/// Events as a batch has them.
+struct EventColumns {
+  explicit EventColumns(std::span<const Event> events) {
+    for (const Event& event : events) {
+      times.push_back(event.time);
+      keys.emplace_back(event.key);
+    }
+  }
+
+  std::vector<Time> times;
+  std::vector<std::string_view> keys;
+};
+
+/// What the reader does with each batch, once it has the times and the keys.
+void feed(WindowSketch& sketch, const EventColumns& events, double ratio, std::uint64_t stream) {
+  constexpr std::size_t batch = 512;
+  const bool draws = ratio < 1 || stream != 0;
+  const std::uint64_t highest = ratio < 1 ? static_cast<std::uint64_t>(ratio * 0x1p64) : UINT64_MAX;
+  std::array<std::uint32_t, batch> chosen{};
+  std::vector<WindowSketch::SampledKey> keys;
+  for (std::size_t first = 0; first < events.times.size(); first += batch) {
+    const std::size_t size = std::min(batch, events.times.size() - first);
+    std::size_t count = 0;
+    for (std::uint32_t i = 0; i < size; ++i) {
+      chosen[count] = i;
+      count += !draws || combine(stream, first + i) <= highest ? 1U : 0U;
+    }
+    keys.clear();
+    for (const std::uint32_t i : std::span(chosen).first(count))
+      keys.push_back({i, events.keys[first + i], draws ? to_unit_interval(combine(stream, first + i)) / ratio : 0});
+    sketch.add(std::span(events.times).subspan(first, size), keys);
   }
   sketch.end_run();
 }
@@ -80,14 +104,16 @@ Trial try_seeds(const Events& events, const WindowQuery& query, std::uint64_t se
     counts[event.key] += event.time > events.back().time - WindowPlan(query, 0).window ? 1 : 0;
   const double pairs = std::accumulate(counts.begin(), counts.end(), 0.0,
                                        [](double sum, const auto& entry) { return sum + entry.second * entry.second; });
+  const EventColumns first_half{std::span(events).first(events.size() / 2)};
+  const EventColumns second_half{std::span(events).subspan(events.size() / 2)};
   Trial trial;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     const WindowPlan plan(query, seed);
     Streams streams{WindowSketch(plan), WindowSketch(plan)};
     for (std::size_t side = 0; side < (query.is_join() ? 2 : 1); ++side) {
       WindowSketch later(plan);
-      feed(streams[side], std::span(events).first(events.size() / 2), plan.ratios[side], combine(seed, 2 * side));
-      feed(later, std::span(events).subspan(events.size() / 2), plan.ratios[side], combine(seed, 2 * side + 1));
+      feed(streams[side], first_half, plan.ratios[side], combine(seed, 2 * side));
+      feed(later, second_half, plan.ratios[side], combine(seed, 2 * side + 1));
       streams[side].merge(std::move(later));
     }
     for (const Row& row : WindowAnswers(plan).finish(streams).rows) {
@@ -126,11 +152,12 @@ std::pair<double, double> time_sketch(const Events& events, const std::string& c
   query.window = "1000d";
   WindowPlan plan(query, 1);
   plan.grid = Grid::for_error(counters == "panes" ? 0.01 : plan.histogram_error, 0.05);
+  const EventColumns columns(events);
   std::pair least(HUGE_VAL, HUGE_VAL);
   for (int run = 0; run < 5; ++run) {
     Streams streams{WindowSketch(plan), WindowSketch(plan)};
     auto start = Clock::now();
-    feed(streams[0], events, ratio, 0);
+    feed(streams[0], columns, ratio, 0);
     least.first = std::min(least.first, seconds_since(start));
     start = Clock::now();
     std::ignore = WindowAnswers(plan).finish(streams);

@@ -53,7 +53,7 @@ def read_cases(file):
 CASES = [case for file in sorted(Path(__file__).parent.glob("cases/*.txt")) for case in read_cases(file)]
 
 
-@pytest.mark.parametrize("way", [[], ["--exact"]], ids=["sketch", "exact"])
+@pytest.mark.parametrize("way", [["--approximate"], ["--exact"]], ids=["sketch", "exact"])
 @pytest.mark.parametrize("case", CASES, ids=[case.place for case in CASES])
 def test_case(here, case, way):
     assert bool(case.rows) != bool(case.error), "a case expects rows or an error"

@@ -23,7 +23,7 @@ def test_one_answer_on_any_ranks_and_threads(example):
         assert ask(*job, "--threads", threads, ranks=ranks) == alone
 
 
-@pytest.mark.parametrize("way", [[], ["--exact"]])
+@pytest.mark.parametrize("way", [["--approximate"], []])
 def test_composed_shards_equal_xinclude_and_the_generators_answers(example, tmp_path, way):
     composed = subprocess.run(["xmllint", "--xinclude", "--nofixup-base-uris", "--dropdtd", example / "world.xml"],
                               capture_output=True, check=True).stdout

@@ -196,7 +196,7 @@ def test_the_mame_folder_equals_libxml2():
         tree = etree.parse(str(file), etree.XMLParser(attribute_defaults=True))
         for supported in tree.xpath("//software/@supported"):
             truth.setdefault(supported, [0])[0] += 1
-    for way in [[], ["--exact"]]:
+    for way in [["--approximate"], ["--exact"]]:
         assert estimates(ask("query", MAME, "--base", "//software", "--by", "@supported", *way)) == truth
 
 

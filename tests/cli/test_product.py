@@ -1,5 +1,6 @@
 """The report in a browser, the installed product, and the commands that the manual shows."""
 import bz2
+import collections
 import gzip
 import os
 import re
@@ -7,8 +8,9 @@ import shutil
 import subprocess
 
 import pytest
-from lxml import html
+from lxml import etree, html
 from program import BUILD, CORPUS, PROGRAM, ROOT, needs_corpus, run, write
+from readers import duckdb_query
 
 
 def shell(script, folder, **variables):
@@ -90,5 +92,16 @@ def test_the_cookbooks_commands(checkout):
         write(checkout / name, (CORPUS / source).read_bytes())
     write(checkout / "Posts.xml", gzip.decompress((CORPUS / "posts.xml.gz").read_bytes()))
     write(checkout / "region.osm.bz2", bz2.compress(gzip.decompress((CORPUS / "osm.xml.gz").read_bytes()), 1))
+    write(checkout / "feed.xml", '<f><product sku="a"><price>1</price></product>\n<product sku="b">\n'
+                                 '<price>on request</price></product></f>')
     printed = shell(commands_in("docs/cookbook.md"), checkout, PATH=f"{BUILD}:{os.environ['PATH']}")
     assert all(part in printed for part in ["England", "residential", "discussion", "W_Completeren aanvraag"])
+    assert "line,sku,price\n3,b,on request\n" in printed
+    box = [float(number) for number in re.findall(r"@l\w+ [<>]= ([\d.-]+)", commands_in("docs/cookbook.md"))]
+    nodes = [node for node in etree.parse(gzip.open(CORPUS / "osm.xml.gz")).iter("node")
+             if box[0] <= float(node.get("lat")) <= box[1] and box[2] <= float(node.get("lon")) <= box[3]]
+    assert nodes and f"Number of nodes: {len(nodes)}\n" in printed
+    [sql] = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/cookbook.md").read_text(), re.S)
+    names = etree.parse(gzip.open(CORPUS / "medline.xml.gz")).xpath("//Article/AuthorList/Author/LastName/text()")
+    found = duckdb_query(sql.replace("pubmed.parquet", str(checkout / "pubmed.parquet")))
+    assert [papers for name, papers in found] == [papers for name, papers in collections.Counter(names).most_common(10)]

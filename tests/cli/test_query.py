@@ -152,7 +152,7 @@ def test_a_bad_time_is_refused_whatever_is_sampled(tmp_path, seed):
     assert ask(*query, "--skip-non-numeric")["rows"]
 
 
-@pytest.mark.parametrize("way", [[], ["--exact"], ["--size", "2K"]])
+@pytest.mark.parametrize("way", [["--approximate"], ["--exact"], ["--size", "2K"]])
 def test_dates_among_numbers_can_be_skipped(tmp_path, way):
     file = write(tmp_path / "a.xml", "<r>" + '<a v="1"/><a v="2024-01-01"/><a v="3"/>' * 1000 + "</r>")
     query = ["query", file, "--base", "//a", "--min", "@v", *way]

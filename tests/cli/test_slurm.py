@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from program import PROGRAM, ROOT, SALES, ask, command, estimates, write
+from program import PROGRAM, ROOT, SALES, ask, command, estimates, run, write
 
 ISOLATED = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 pytestmark = pytest.mark.skipif(os.geteuid() != 0 or subprocess.run([*ISOLATED, "true"]).returncode != 0,
@@ -17,6 +17,10 @@ sbatch -N4 -n8 "$SCRIPTS/slurm-job.sbatch" sketch "$DATA"/*.xml --size 200K -o s
 STATSREDUCE_LAUNCHER='mpirun --bind-to none' sbatch -N4 -n4 "$SCRIPTS/slurm-job.sbatch" \\
   sketch "$DATA"/*.xml --size 200K -o mpirun.srk
 "$SCRIPTS/slurm-array.sh" 3 array.srk "$DATA"/*.xml -- --size 200K
+sbatch -N2 -n3 "$SCRIPTS/slurm-job.sbatch" extract "$DATA"/*.xml -o job.csv
+"$SCRIPTS/slurm-array.sh" 3 array.csv "$DATA"/*.xml -- extract
+# A checkpoint would make this a sketch's query, which knows no lines.
+"$SCRIPTS/slurm-array.sh" 2 exact.json "$DATA"/*.xml -- query --base order --sum '$line'
 finish
 srun -N4 -n4 --mpi=pmix "$STATSREDUCE" sketch "$DATA"/*.xml --dry-run >plan.txt
 srun -n2 "$STATSREDUCE" describe "$DATA" 2>plain.txt || true
@@ -54,6 +58,11 @@ def test_batch_scripts_on_four_nodes(example, tmp_path):
     for name in ["stdin", "typed"]:
         answer = json.loads((tmp_path / f"{name}.json").read_text())
         assert estimates(answer) == estimates(ask("query", example / "north.xml", "--base", "//order")), name
+    rows = run("extract", *sorted(example.glob("*.xml"))).stdout.splitlines()
+    for name in ["job.csv", "array.csv"]:
+        parts = [part.read_text().splitlines() for part in sorted((tmp_path / name).iterdir())]
+        assert len(parts) == 3 and [parts[0][0], *(row for part in parts for row in part[1:])] == rows, name
+    assert json.loads((tmp_path / "exact.json").read_text()) == ask("query", example, "--base", "order", "--sum", "$line")
     tree = [line.split(",")[0] for line in (tmp_path / "plan.txt").read_text().splitlines() if " on node" in line]
     assert tree == ["  rank 0 on node1", "    rank 2 on node3", "    rank 1 on node2", "      rank 3 on node4"]
     assert (tmp_path / "plain.txt").read_text().count("srun --mpi=pmix") == 1

@@ -170,3 +170,13 @@ def test_two_keys_in_a_join_are_refused_whatever_is_sampled(tmp_path, key):
     query = ["--base", "//e", "--key", key, "--time", "@t", "--window", "1d", "--self-join", "--ratio", 1e-6]
     run("stream", write(tmp_path / "a.xml", f"<r>{good}</r>"), *query)
     assert "gives 2 keys" in run("stream", write(tmp_path / "a.xml", f"<r>{good}{bad}</r>"), *query, status=2).stderr
+
+
+def test_a_small_sample_reads_the_keys_that_a_large_one_would(here):
+    """The second spelling of the key could fail, so it is read with the records, and not afterwards."""
+    rows = "".join(f'<e t="{10**6 + i}"><s n="a">x</s><s n="k"> k&amp;{i % 3} </s ><e t="{10**6 + i}"/></e >'
+                   for i in range(20000))
+    write(here / "a.xml", f"<r>{rows}</r>")
+    stream = ["stream", "a.xml", "--base", "e", "--time", "@t", "--window", "1d", "--top", 3, "--ratio", 0.1, "--key"]
+    late, early = (ask(*stream, key)["rows"] for key in ["s[@n='k']", "string(s[@n='k'])"])
+    assert late == early and sorted(row["key"][0] for row in late) == ["k&0", "k&1", "k&2"]

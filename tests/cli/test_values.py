@@ -5,7 +5,7 @@ import shlex
 import pytest
 from program import ask, estimates, run, write
 
-WAYS = pytest.mark.parametrize("way", [[], ["--exact"]])
+WAYS = pytest.mark.parametrize("way", [["--approximate"], ["--exact"]])
 
 
 def column(*values):

@@ -40,12 +40,14 @@ TEST(Table, FitsTheTerminalAndNeverCutsANumber) {
 }
 
 TEST(Csv, MakesNoFormulaAndKeepsNumbers) {
-  Csv csv;
+  Csv csv(Style{});
   csv.text("=1+1").text(" @x").text("-5").text("a,\"b\"").number(-0.0).number({}).end_row();
-  EXPECT_EQ(csv.finish({}), "'=1+1,' @x,-5,\"a,\"\"b\"\"\",0,\n");
+  EXPECT_EQ(csv.finish(), "'=1+1,' @x,-5,\"a,\"\"b\"\"\",0,\n");
   csv.text("é\x1B").end_row();
-  EXPECT_TRUE(csv.finish({}).starts_with(kByteOrderMark));
-  EXPECT_TRUE(csv.finish({.terminal = true}).ends_with("é\\x1b\n"));
+  EXPECT_TRUE(csv.finish().starts_with(kByteOrderMark));
+  Csv on_terminal(Style{.terminal = true});
+  on_terminal.text("é\x1B").end_row();
+  EXPECT_TRUE(on_terminal.finish().ends_with("é\\x1b\n"));
 }
 
 TEST(Json, KeepsWholeNumbersWholeAndEscapesWhatATerminalObeys) {

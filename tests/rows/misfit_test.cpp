@@ -5,8 +5,8 @@
 
 #include "base/random.hpp"
 #include "base/time.hpp"
+#include "base/usual_times.hpp"
 #include "rows/cell_values.hpp"
-#include "rows/usual_times.hpp"
 #include "tables.hpp"
 
 namespace statsreduce {

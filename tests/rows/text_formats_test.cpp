@@ -65,12 +65,12 @@ TEST(CsvRows, AreNeverBlankLines) {
 
 TEST(CsvRows, SayWhenAJoinedValueHoldsABar) {
   const std::vector<NamedColumn> columns{{"a", {CellType::text, true}}};
-  const std::vector<Cells> cells{cells_of({{"a|b"}, {"a", "b"}, {"a", "b|c"}})};
+  const std::vector<Cells> cells{cells_of({{"a|b"}, {"a", "b"}})};
   const auto encoder = make_encoder(columns, kCsv);
-  encoder->add(cells, 2);
+  encoder->add(cells, 1);
   EXPECT_FALSE(encoder->joined_bar());
-  encoder->add(cells, 3);
-  EXPECT_EQ(encoder->take().rows, 5U);
+  encoder->add(cells, 2);
+  EXPECT_EQ(encoder->take().rows, 3U);
   EXPECT_TRUE(encoder->joined_bar());
 }
 

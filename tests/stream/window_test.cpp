@@ -33,7 +33,7 @@ TEST(Histogram, CountsAnySuffixWithinItsErrorAlsoAfterMerges) {
     }
     for (Time since = 0; since < 20000; since += 97) {
       const auto truth = static_cast<double>(std::ranges::count_if(times, [&](Time time) { return time >= since; }));
-      Cells count(1);
+      Counters count(1);
       all.add_to(count, since);
       ASSERT_NEAR(count[0], truth, (std::pow(1 + epsilon, level + 1) - 1) * truth) << level << ' ' << since;
     }

@@ -97,7 +97,8 @@ class RandomXpath {
     switch (type) {
       case 'e': return simple ? choose({"a", "b", "c", "d", "*"}) : elements();
       case 'p':
-        return choose({"{e}", "{e}", "{e}/@*", "text()", "node()", ".//text()", "@*", "d/node()", "({e} | @w)"});
+        return choose(
+            {"{e}", "{e}", "{e}/@*", "text()", "node()", ".//text()", "@*", "d/node()", "({e} | @w)", "({e} | {e})"});
       case 't': return simple ? choose({"string(@w)", "'x'", "''", "' '", "'x '", "string((d)[1])", "name()"}) : text();
       case 'i': return simple ? choose({"1", "2", "0", "count(*)"}) : whole_number();
       case 'n': return simple ? choose({"number(@n)", "1.5", "2"}) : number();
@@ -130,6 +131,15 @@ class RandomXpath {
                    "preceding-sibling::*[1]",
                    "ancestor::*[2]",
                    "*[{b}][1]",
+                   "preceding-sibling::*[{b}][position() <= 2]",
+                   "following-sibling::a[last()]",
+                   "self::*/preceding::*[2]",
+                   "following-sibling::*[position() > 1]",
+                   "preceding-sibling::*[position() >= 2 and position() < 4]",
+                   "ancestor::*[position() = 1 or position() = 3]",
+                   "*[position() < 3 and {b}]",
+                   "descendant::*[position() mod 2 = 0]",
+                   "ancestor::*//c[1]",
                    "{e}/{e}",
                    "{e}/{e}",
                    "d/text()/..",
@@ -155,7 +165,10 @@ class RandomXpath {
                    {"lower-case({t})", "translate({t}, 'ZNA', 'zna')"},
                    {"string-join(({p})[1], '+')", "string(({p})[1])"},
                    {"string(extract({t}, '^x'))", "substring('x', 1, starts-with({t}, 'x'))"},
-                   {"string(coalesce(@w, 'y'))", "concat(@w, substring('y', 1, not(string(@w))))"}});
+                   {"string(coalesce(@w, 'y'))", "concat(@w, substring('y', 1, not(string(@w))))"},
+                   {"if({b}, 'x', 'y')", "substring('yx', 1 + number({b}), 1)"},
+                   {"replace({t}, '[xy]', 'Z')", "translate({t}, 'xy', 'ZZ')"},
+                   {"upper-case(string(@w))", "translate(@w, 'xyzé', 'XYZÉ')"}});
   }
 
   Spellings whole_number() {
@@ -169,8 +182,21 @@ class RandomXpath {
   }
 
   Spellings number() {
-    return choose({"{i}", "sum({e}/@n)", "number(({e}/@n)[1])", "({n} - {n})", "({n} * {n})", "({n} div 4)",
-                   "({n} mod 2)", "(-{n})", "floor({n})", "ceiling({n})", "round({n})", "number({b})"});
+    return choose({"{i}",
+                   "sum({e}/@n)",
+                   "number(({e}/@n)[1])",
+                   "({n} - {n})",
+                   "({n} * {n})",
+                   "({n} div 4)",
+                   "({n} mod 2)",
+                   "(-{n})",
+                   "floor({n})",
+                   "ceiling({n})",
+                   "round({n})",
+                   "number({b})",
+                   {"avg(*/@n)", "(sum(*/@n) div count(*/@n))"},
+                   {"max(c)", "number(c[not(. < ../c)][1])"},
+                   {"abs(@n)", "(@n * (1 - 2 * (@n < 0)))"}});
   }
 
   Spellings truth() {

@@ -87,7 +87,7 @@ Answer ask_exactly(Job job, const Query& query, unsigned threads) {
   const std::vector<QueryPlan> plans{QueryPlan(query)};
   const Outline no_inclusions;
   widen_units(job.settings.rule, plans[0], true);
-  ExactResult result = run_alone(job, exact_pass(plans, no_inclusions), threads);
+  ExactResult result = run_alone(job, exact_pass(plans, no_inclusions, UINT64_MAX), threads);
   return exact_answer(plans[0], 0, result, job.settings.rule.record);
 }
 

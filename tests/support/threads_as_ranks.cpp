@@ -14,7 +14,7 @@ struct Network {
 
   std::mutex mutex;
   std::vector<std::condition_variable> arrivals;
-  std::map<std::array<std::size_t, 3>, std::string> messages;  // by sender, receiver and tag
+  std::multimap<std::array<std::size_t, 3>, std::string> messages;  // by sender, receiver and tag
   std::set<std::pair<std::size_t, std::size_t>> edges;
   std::vector<std::string> gathered;
   std::barrier<> barrier;
@@ -31,7 +31,7 @@ class ThreadTransport final : public Transport {
 
   void send(std::size_t to, std::size_t tag, std::string message) override {
     const std::lock_guard lock(network_.mutex);
-    network_.messages[{rank_, to, tag}] = std::move(message);
+    network_.messages.emplace(std::array{rank_, to, tag}, std::move(message));
     network_.edges.emplace(rank_, to);
     network_.arrivals[to].notify_one();
   }
@@ -39,7 +39,7 @@ class ThreadTransport final : public Transport {
   std::string receive(std::size_t from, std::size_t tag) override {
     std::unique_lock lock(network_.mutex);
     network_.arrivals[rank_].wait(lock, [&] { return network_.messages.contains({from, rank_, tag}); });
-    return std::move(network_.messages.extract({from, rank_, tag}).mapped());
+    return std::move(network_.messages.extract(network_.messages.lower_bound({from, rank_, tag})).mapped());
   }
 
   std::vector<std::string> all_gather(const std::string& message) override {
@@ -57,6 +57,14 @@ class ThreadTransport final : public Transport {
 };
 
 }  // namespace
+
+void on_ranks(std::size_t ranks, const std::function<void(Transport&)>& work) {
+  Network network(ranks);
+  in_parallel(ranks, [&](std::size_t rank) {
+    ThreadTransport transport(network, rank, "host");
+    work(transport);
+  });
+}
 
 ClusterRun run_on_ranks(const SketchJob& job, std::size_t ranks, unsigned threads,
                         const std::function<std::string(std::size_t)>& host_of) {

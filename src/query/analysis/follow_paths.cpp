@@ -81,7 +81,8 @@ Follower::Follower(const Reach& reach, Obstacles& found)
       index_(reach.index),
       evidence_(reach.evidence),
       rule_(reach.plan.number_rule()),
-      node_bases_(reach.base.places) {}
+      node_bases_(reach.base.places),
+      lenient_(reach.omissions.has_unseen_paths ? 1 : 0) {}
 
 Facts Follower::base() { return nodes(plan_.base, {Place{}}, Way::to_base); }
 
@@ -169,12 +170,13 @@ void Follower::take_step(const PathStep& step, Facts& facts, Way way) {
   double most = 0;
   PathId searched_to = 0;
   for (const Place& from : facts.places) {
-    const bool nested = step.axis == Axis::descendant && from.path < searched_to;
-    if (nested && way != Way::whole && way != Way::exists) {
-      most = kInfinity;
+    // A nested source has nothing new below it, and no more of it than the source above.
+    const bool searches = is_deep(step.axis) && !from.text && !index_[from.path].is_attribute();
+    if (searches && from.path < searched_to) {
+      if (way == Way::in_parts || way == Way::to_base) most = kInfinity;
       continue;
     }
-    searched_to = std::max(searched_to, index_[from.path].end);
+    if (searches) searched_to = index_[from.path].end;
     Places next = move(step, from, step.positional ? Way::whole : way);
     for (Place& to : next) to.partial = from.partial || to.key != from.key || !is_downward(step.axis) || step.uri;
     double each = 0;

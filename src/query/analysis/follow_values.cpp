@@ -15,6 +15,14 @@ Facts between(double low, double high) {
   return {.low = low, .high = high};
 }
 
+/// Of what has the values of one of them.
+Facts either(const Facts& one, const Facts& other) {
+  return {.most = std::max(one.most, other.most),
+          .low = std::min(one.low, other.low),
+          .high = std::max(one.high, other.high),
+          .longest = std::max(one.longest, other.longest)};
+}
+
 Facts product(const Facts& left, double low, double high) {
   const auto [least, greatest] =
       std::minmax({times(left.low, low), times(left.low, high), times(left.high, low), times(left.high, high)});
@@ -130,18 +138,21 @@ Facts Follower::values(const Expression& expression, const Places& from, Wanted 
   return facts;
 }
 
+Facts Follower::either_branch(const Expression& choice, const Places& from, Wanted wanted) {
+  test(choice.arguments[0], from);
+  const Facts first = values(choice.arguments[1], some_of(from), wanted);
+  return either(first, values(choice.arguments[2], some_of(from), wanted));
+}
+
 Facts Follower::text_function(const Expression& call, const Places& from, Wanted wanted) {
   const Operation operation = call.operation;
+  if (operation == choose) return either_branch(call, from, wanted);
   Facts facts;
   if (operation == coalesce || operation == string) {
     lenient_ += operation == coalesce ? 1 : 0;
     facts = {.low = kInfinity, .high = -kInfinity, .longest = 0};
     for (const Expression& argument : call.arguments) {
-      const Facts one = values(argument, &argument == call.arguments.data() ? from : some_of(from), wanted);
-      facts = {.most = std::max(facts.most, one.most),
-               .low = std::min(facts.low, one.low),
-               .high = std::max(facts.high, one.high),
-               .longest = std::max(facts.longest, one.longest)};
+      facts = either(facts, values(argument, &argument == call.arguments.data() ? from : some_of(from), wanted));
     }
     lenient_ -= operation == coalesce ? 1 : 0;
     return facts;
@@ -159,11 +170,13 @@ Facts Follower::text_function(const Expression& call, const Places& from, Wanted
     facts.longest = 0;
     for (const Expression& argument : call.arguments) {
       const bool is_position = operation == substring && &argument != call.arguments.data();
-      const Facts one = values(argument, from, is_position ? Wanted::number : Wanted::text);
+      const Wanted of_text = operation == month ? Wanted::time : Wanted::text;
+      const Facts one = values(argument, from, is_position ? Wanted::number : of_text);
       facts.most = std::max(facts.most, one.most);
       facts.longest += is_position ? 0 : one.longest;
     }
-    if (operation == parse_date) facts.longest = kLongestNumber;
+    if (operation == parse_date || operation == month) facts.longest = kLongestNumber;
+    if (operation == replace) facts.longest = kInfinity;
     if (operation == string_join) facts = {.longest = times(facts.longest, facts.most)};
     if (operation == tokenize || operation == extract) facts.most = kInfinity;
   }
@@ -303,7 +316,22 @@ Facts Follower::calculate(const Expression& expression, const Places& from) {
     case number_literal: return between(expression.number.real(), expression.number.real());
     case last:
     case position: return between(1, static_cast<double>(std::max<std::uint64_t>(outline_.most_elements, 1)));
+    case line:
+    case offset: return between(0, kInfinity);
     case number: return only_range(operand(0));
+    case choose: return only_range(either_branch(expression, from, Wanted::number));
+    case year: return {.most = operand(0, Wanted::time).most, .low = 0, .high = 9999};
+    case absolute_value: {
+      const Facts of = operand(0);
+      return {.most = of.most, .low = std::max({0.0, of.low, -of.high}), .high = std::max(-of.low, of.high)};
+    }
+    case average:
+    case minimum:
+    case maximum: {
+      Facts all = operand(0);
+      for (std::size_t i = 1; i < expression.arguments.size(); ++i) all = either(all, operand(i));
+      return between(all.low, all.high);
+    }
     case seconds:
       return only_range(operand(0, expression.arguments[0].type == Type::numbers ? Wanted::number : Wanted::seconds));
     case sum: return total_of(expression, operand(0));
@@ -356,7 +384,7 @@ void Follower::test(const Expression& expression, const Places& from) {
   const std::pair position_before(gone_up_, gone_down_);
   const Operation operation = expression.operation;
   const bool of_truths = operation == logical_or || operation == logical_and || operation == boolean ||
-                         operation == logical_not ||
+                         operation == logical_not || operation == choose ||
                          (is_comparison(operation) && expression.compared == Compared::truths);
   if (expression.type == Type::nodes) {
     nodes(expression, from, Way::exists);

@@ -39,6 +39,7 @@ class Follower {
 
   Facts values(const Expression& expression, const Places& from, Wanted wanted);
   Facts text_function(const Expression& call, const Places& from, Wanted wanted);
+  Facts either_branch(const Expression& choice, const Places& from, Wanted wanted);
   void read_values(Facts& facts, Wanted wanted, const std::string& where);
   void find_unreadable(const Place& place, const FieldStats& field, Wanted wanted, const std::string& where);
   void hint_at_missing_dot(const Expression& path, const Places& from);

@@ -24,6 +24,9 @@ struct Omissions {
   // For neighbourhoods.
   std::size_t radius = 0;
   bool trimmed = false;
+  /// The summary is of a part of the data, or the paths are from another summary. One that matches nothing is no
+  /// mistake.
+  bool has_unseen_paths = false;
 };
 
 /// A product of bounds: 0 times anything is 0, even if nothing bounds that.

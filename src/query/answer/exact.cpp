@@ -4,23 +4,22 @@
 #include "outline/xml_pass.hpp"
 #include "query/estimate/tabulate.hpp"
 #include "query/groups/grouper.hpp"
-#include "tree/streamed_units.hpp"
+#include "tree/streamed_batches.hpp"
 
 namespace statsreduce {
 namespace {
 
-class ExactQueries final : public UnitConsumer {
- public:
-  ExactQueries(UnitReader& reader, std::span<const QueryPlan> plans, const Outline& parents)
-      : reader_(reader),
-        units_(reader, parents, Tree::texts_for(std::ranges::any_of(plans, &QueryPlan::reads_text_nodes))) {
-    for (const QueryPlan& plan : plans) groupers_.emplace_back(plan, units_.tree());
-  }
+Projection projection_of(std::span<const QueryPlan> plans) {
+  Projection projection;
+  for (const QueryPlan& plan : plans) project(plan, projection);
+  return projection;
+}
 
-  void on_unit(const Unit& unit) override {
-    if (unit.kind == UnitKind::text) return;
-    const EvaluatedUnit placed{units_.place(unit), 1, &reader_.shard(), unit.offset};
-    for (Grouper& grouper : groupers_) grouper.add(placed);
+class ExactQueries final : public StreamedBatches {
+ public:
+  ExactQueries(UnitReader& reader, std::span<const QueryPlan> plans, const Outline& parents, std::uint64_t most_kept)
+      : StreamedBatches(reader, parents, projection_of(plans)) {
+    for (const QueryPlan& plan : plans) groupers_.emplace_back(plan).groups.most_kept = most_kept;
   }
 
   ExactResult finish(Outline&& outline) {
@@ -30,8 +29,10 @@ class ExactQueries final : public UnitConsumer {
   }
 
  private:
-  const UnitReader& reader_;
-  StreamedUnits units_;
+  void on_batch(const Batch& batch) override {
+    for (Grouper& grouper : groupers_) grouper.add(batch);
+  }
+
   std::deque<Grouper> groupers_;
 };
 
@@ -75,19 +76,20 @@ void GroupsByQuery::merge(GroupsByQuery&& other) {
   for (std::size_t i = 0; i < groups.size(); ++i) groups[i].merge(std::move(other.groups[i]));
 }
 
-PassOf<ExactResult> exact_pass(std::span<const QueryPlan> plans, const Outline& parents) {
-  return xml_pass<ExactQueries>(plans, std::cref(parents));
+PassOf<ExactResult> exact_pass(std::span<const QueryPlan> plans, const Outline& parents, std::uint64_t most_kept) {
+  return xml_pass<ExactQueries>(plans, std::cref(parents), most_kept);
 }
 
-Reach reach_of_pass(const QueryPlan& plan, const Outline& outline, const PathIndex& paths, const std::string& record) {
-  Reach reach(plan, outline, paths, Evidence::records);
+Reach reach_of_pass(const QueryPlan& plan, const Outline& outline, const PathIndex& paths, const std::string& record,
+                    bool has_unseen_paths) {
+  Reach reach(plan, outline, paths, Evidence::records, {.has_unseen_paths = has_unseen_paths});
   if (!reach.refusal.empty() && !record.empty())
     fail(Fault::unanswerable, "with --record {}, one pass cannot answer this: {}. Leave out --record", record,
          reach.refusal);
   if (!reach.refusal.empty()) {
     fail(Fault::unanswerable,
          "one pass cannot answer this: {}. It holds at most {} MiB of one element, within one shard. Use `query` "
-         "without --exact and with a --size above the input's {}, or load the data into an XML database{}",
+         "with a --size above the input's {}, or load the data into an XML database{}",
          reach.refusal, UnitRule().wide >> 20, format_bytes(static_cast<double>(outline.input_bytes())),
          reach.hints_for_refusal());
   }
@@ -97,7 +99,7 @@ Reach reach_of_pass(const QueryPlan& plan, const Outline& outline, const PathInd
 Answer exact_answer(const QueryPlan& plan, std::size_t index, ExactResult& result, const std::string& record) {
   const PathIndex paths(result.summary);
   const Reach reach = reach_of_pass(plan, result, paths, record);
-  return limited(tabulate(reach, std::move(result.findings.groups[index]), nullptr), plan.query);
+  return tabulate(reach, std::move(result.findings.groups[index]), nullptr);
 }
 
 }  // namespace statsreduce

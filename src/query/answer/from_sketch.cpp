@@ -5,7 +5,7 @@
 #include "query/groups/grouper.hpp"
 #include "statistics/tail_bounds.hpp"
 #include "tree/node_trees.hpp"
-#include "tree/sampled_units.hpp"
+#include "tree/sampled_batches.hpp"
 #include "xpath/advice.hpp"
 
 namespace statsreduce {
@@ -14,40 +14,15 @@ namespace {
 /// With fewer sampled base nodes expected, an answer from the node sample says nothing.
 constexpr double kFewestBaseNodes = 10;
 
-Groups from_records(const QueryPlan& plan, const SketchData& sketch) {
-  UnitTree tree(Tree::texts_for(plan.reads_text_nodes()));
-  Grouper grouper(plan, tree.tree());
-  for_each_kept_unit(sketch, tree, [&](const SampledUnit& unit, const UnitNodes& nodes) {
-    grouper.add({nodes, unit.probability, &sketch.shards.at(unit.shard), unit.offset});
-  });
-  return std::move(grouper.groups);
-}
-
-Groups from_documents(const QueryPlan& plan, const SketchData& sketch) {
-  Tree tree(Tree::texts_for(plan.reads_text_nodes()));
-  Grouper grouper(plan, tree);
-  for_each_document(sketch, tree, [&](const KeptUnit& root) {
-    grouper.add({{}, 1, &sketch.shards.at(root.shard), root.offset});
-  });
-  return std::move(grouper.groups);
-}
-
-Groups from_nodes(const QueryPlan& plan, const SketchData& sketch) {
-  std::set<std::string> names_below;
-  std::ignore = plan.contains([&](const Expression& expression) {
+/// Those that follow a `//`.
+std::set<std::string> names_sought_below(const QueryPlan& plan) {
+  std::set<std::string> names;
+  plan.for_each_part([&](const Expression& expression) {
     for (const PathStep& step : expression.steps) {
-      if (step.axis == Axis::descendant && step.test == PathStep::named) names_below.insert(step.name);
+      if (step.axis == Axis::descendant && step.test == PathStep::named) names.insert(step.name);
     }
-    return false;
   });
-  Tree tree(Tree::Texts::none);
-  Grouper grouper(plan, tree);
-  const double probability = 1 / std::max(1.0, sketch.nodes->kept.threshold());
-  for (const PlacedNode& placed : place_nodes(sketch)) {
-    const NodeId id = build_neighbourhood(tree, placed, names_below);
-    grouper.add({{id, id + 1, false}, probability, placed.shard, placed.node->begin, true});
-  }
-  return std::move(grouper.groups);
+  return names;
 }
 
 /// Why the node sample cannot answer, beyond what the query reaches.
@@ -137,13 +112,36 @@ void refuse_if_unreadable(const Reach& reach) {
 }
 
 Groups evaluate(const QueryPlan& plan, const SketchData& sketch, Evidence evidence) {
-  if (evidence == Evidence::records) return from_records(plan, sketch);
-  return evidence == Evidence::documents ? from_documents(plan, sketch) : from_nodes(plan, sketch);
+  Grouper grouper(plan);
+  const auto add = [&](const Batch& batch) { grouper.add(batch); };
+  if (evidence == Evidence::records) {
+    Projection projection;
+    project(plan, projection);
+    for_each_sampled_batch(sketch, sketch.sampled_units(), projection, add);
+  } else if (evidence == Evidence::documents) {
+    for_each_document(sketch, plan.reads_text_nodes(), add);
+  } else {
+    for_each_neighbourhood(sketch, names_sought_below(plan), add);
+  }
+  return std::move(grouper.groups);
 }
 
 }  // namespace
 
+Reach reach_of_records(const QueryPlan& plan, const SketchData& sketch, const PathIndex& index) {
+  Reach reach = choose_evidence(sketch, plan, index);
+  if (reach.evidence != Evidence::nodes) return reach;
+  fail(Fault::unanswerable, "the sketch's records cannot answer this: {}. Use the XML",
+       reach_in(sketch, plan, index, Evidence::records).refusal);
+}
+
+void refuse_places(const QueryPlan& plan) {
+  if (plan.reads_places())
+    fail(Fault::unanswerable, "a sketch does not know $line and $offset; use --exact, or extract, on the XML");
+}
+
 Answer answer_query(const QueryPlan& plan, const SketchData& sketch) {
+  refuse_places(plan);
   const PathIndex index(sketch.summary);
   const Reach reach = choose_evidence(sketch, plan, index);
   const bool uses_nodes = reach.evidence == Evidence::nodes;

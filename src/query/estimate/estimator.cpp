@@ -1,7 +1,9 @@
 #include "query/estimate/estimator.hpp"
 
+#include <numbers>
 #include <ranges>
 
+#include "base/spread.hpp"
 #include "query/estimate/summary_values.hpp"
 #include "statistics/cells.hpp"
 
@@ -52,7 +54,7 @@ Value extreme(bool least, const Tally& tally, const Knowledge& knowledge) {
 }
 
 Value distinct(const Tally& tally, const Knowledge& knowledge) {
-  const auto seen = static_cast<double>(tally.distinct.size());
+  const auto seen = tally.distinct;
   double most = knowledge.count.high;
   if (knowledge.field != nullptr && !knowledge.field->stats.values.many)
     most = std::min(most, static_cast<double>(knowledge.field->stats.values.counts.size()));
@@ -91,7 +93,7 @@ Total Estimator::total_of(const Tally& tally, const UnsampledWeight::OfMeasure& 
   return total;
 }
 
-Value Estimator::estimate(const Measure& measure, Tally& tally, Knowledge knowledge) const {
+Value Estimator::estimate(const Measure& measure, const Tally& tally, Knowledge knowledge) const {
   // The summary has a leaf's text whole, and a comment can cut it into other numbers.
   if (tally.range.count > 0 && !knowledge.continued) {
     if (tally.range.low.real() < knowledge.values.low) knowledge.values.low = -HUGE_VAL;
@@ -104,6 +106,7 @@ Value Estimator::estimate(const Measure& measure, Tally& tally, Knowledge knowle
       return value.exact && !value.estimate ? exact_value(0) : value;
     case Aggregate::sum: value = sum(measure, tally, knowledge); break;
     case Aggregate::avg: value = average(tally, knowledge); break;
+    case Aggregate::stddev: value = deviation(tally, knowledge); break;
     case Aggregate::min: value = extreme(true, tally, knowledge); break;
     case Aggregate::max: value = extreme(false, tally, knowledge); break;
     case Aggregate::median:
@@ -156,13 +159,48 @@ Value Estimator::average(const Tally& tally, const Knowledge& knowledge) const {
   return {interval_within(mean, intervals_.ratio_bounds(mean, knowledge.values, excess), knowledge.values)};
 }
 
+/// The mean of (y − m)² about the estimated mean m is a ratio like any mean. The variance is that, less (mean − m)².
+Value Estimator::deviation(const Tally& tally, const Knowledge& knowledge) const {
+  if (is_complete(tally, knowledge)) return exact_or_nothing(standard_deviation(tally.sum, tally.squares, tally.count));
+  const Range values = knowledge.values;
+  const Range possible{0, (values.high - values.low) * std::numbers::sqrt2 / 2};  // which two values reach
+  double count = tally.count;
+  for (const Tally::Sampled& unit : tally.sampled) count += unit.count * unit.weight;
+  if (tally.range.count < 2) return {interval_within(NAN, {}, possible)};
+  const Estimator each(intervals_.stricter(0.5, 0.5));  // two intervals must both hold
+  const Value mean = each.average(tally, knowledge);
+  const double centre = mean.estimate.value_or(0);
+  const auto furthest_in = [&](Range range) { return std::pow(std::max(range.high - centre, centre - range.low), 2); };
+  std::vector<double> of_units(tally.sampled.size());
+  for (const auto& [value, unit] : tally.sampled_values) of_units[unit] += std::pow(value - centre, 2);
+  const double certain = squares_about(centre, tally.sum, tally.squares, tally.count);
+  const auto excess = [&](double r) {  // Σ((y − m)² − r)
+    Total total{certain - r * tally.count,
+                {.largest = times(std::max(furthest_in(values) - r, 0.0), knowledge.unsampled.values)},
+                {.largest = times(r, knowledge.unsampled.values)}};
+    for (std::size_t i = 0; i < of_units.size(); ++i)
+      total.add((of_units[i] - r * tally.sampled[i].count) * tally.sampled[i].weight);
+    return total;
+  };
+  const double squares = excess(0).estimate() / count;
+  if (!std::isfinite(squares)) return {interval_within(NAN, {}, possible)};
+  const Range bounds = each.intervals_.ratio_bounds(squares, {0, furthest_in(values)}, excess);
+  const double shift = furthest_in({mean.low.value_or(-HUGE_VAL), mean.high.value_or(HUGE_VAL)});
+  // n/(n − 1) is largest for the fewest values that there can be.
+  const auto seen = static_cast<double>(tally.range.count);
+  return {interval_within(std::sqrt(squares * count / (count - 1)),
+                          {std::sqrt(std::max(0.0, bounds.low - shift)), std::sqrt(bounds.high * seen / (seen - 1))},
+                          possible)};
+}
+
 /// The least value with at least that fraction of all values at or below it.
-Value Estimator::quantile(double fraction, Tally& tally, const Knowledge& knowledge) const {
+Value Estimator::quantile(double fraction, const Tally& tally, const Knowledge& knowledge) const {
   if (tally.range.count == 0) return without_values(tally, knowledge);
   if (is_complete(tally, knowledge)) {
     const double rank = rank_of_quantile(fraction, static_cast<double>(tally.values.size()));
-    const auto nth = tally.values.begin() + static_cast<std::ptrdiff_t>(rank) - 1;
-    std::nth_element(tally.values.begin(), nth, tally.values.end());
+    std::vector<Number> values(tally.values.begin(), tally.values.end());
+    const auto nth = values.begin() + static_cast<std::ptrdiff_t>(rank) - 1;
+    std::nth_element(values.begin(), nth, values.end());
     return exact_value(*nth);
   }
   if (is_one_number(knowledge.values)) return exact_value(knowledge.values.low);

@@ -22,8 +22,7 @@ class Estimator {
  public:
   explicit Estimator(GammaIntervals intervals) : intervals_(std::move(intervals)) {}
 
-  /// May reorder the tally's values.
-  [[nodiscard]] Value estimate(const Measure& measure, Tally& tally, Knowledge knowledge) const;
+  [[nodiscard]] Value estimate(const Measure& measure, const Tally& tally, Knowledge knowledge) const;
 
   /// Σv/π of a tally, before any clamping.
   static Total total_of(const Tally& tally, const UnsampledWeight::OfMeasure& unsampled);
@@ -35,7 +34,8 @@ class Estimator {
  private:
   [[nodiscard]] Value sum(const Measure& measure, const Tally& tally, const Knowledge& knowledge) const;
   [[nodiscard]] Value average(const Tally& tally, const Knowledge& knowledge) const;
-  [[nodiscard]] Value quantile(double fraction, Tally& tally, const Knowledge& knowledge) const;
+  [[nodiscard]] Value deviation(const Tally& tally, const Knowledge& knowledge) const;
+  [[nodiscard]] Value quantile(double fraction, const Tally& tally, const Knowledge& knowledge) const;
 
   GammaIntervals intervals_;
 };

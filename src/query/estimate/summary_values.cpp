@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/spread.hpp"
 #include "statistics/cells.hpp"
 #include "xpath/advice.hpp"
 
@@ -46,6 +47,11 @@ Value aggregate_listed(const Measure& measure, const Listed& listed, double coun
   if (count == 0) return exactly_nothing();
   if (measure.is_extreme()) return exact_value(least ? listed.numbers.begin()->first : listed.numbers.rbegin()->first);
   if (measure.aggregate.kind == Aggregate::avg) return exact_value(listed.sum.mean(count));
+  if (measure.aggregate.kind == Aggregate::stddev) {
+    ExactSum squares;
+    for (const auto& [number, times] : listed.numbers) squares.add_square(number, times);
+    return exact_or_nothing(standard_deviation(listed.sum, squares, count));
+  }
   if (!measure.is_quantile()) return exact_value(value_or_refuse(listed.sum, measure.aggregate.name()));
   double left = rank_of_quantile(measure.aggregate.fraction, count);
   auto entry = listed.numbers.begin();
@@ -74,7 +80,7 @@ std::optional<Value> extreme_of_many(const Measure& measure, const FieldStats& f
   if (others > 0 && !rule.skip_non_numeric) return std::nullopt;
   const std::string& where = measure.nodes_in_parts()->source;
   converter.weight = static_cast<double>(taken);
-  converter.accept("", where);
+  converter.count_as_read(where);
   converter.weight = static_cast<double>(others);
   if (others > 0) converter.skip("", where);
   value.missing = static_cast<double>(taken);
@@ -90,7 +96,7 @@ double rank_of_quantile(double fraction, double count) {
 
 std::optional<Value> value_from_summary(const Measure& measure, const SummaryBounds::Field& field, Range bases,
                                         const NumberRule& rule, ConversionLog& log) {
-  const bool of_totals = measure.nodes_in_parts() != &measure.expression;
+  const bool of_totals = measure.is_total_of_parts();
   if (!field.exact || (of_totals && !bases.is_point())) return std::nullopt;
   ConversionLog exact_log;
   Converter converter(rule);

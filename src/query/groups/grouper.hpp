@@ -4,54 +4,41 @@
 #include <vector>
 
 #include "query/groups/groups.hpp"
-#include "query/plan/plan.hpp"
-#include "tree/evaluator.hpp"
+#include "query/groups/measured.hpp"
 
 namespace statsreduce {
 
-/// A unit on a tree, and its chance of having been kept.
-struct EvaluatedUnit {
-  UnitNodes own;
-  double probability = 1;
-  const Shard* shard = nullptr;
-  std::uint64_t offset = 0;
-  bool alone = false;  ///< A sampled node: its measures are its own, though their nodes are not.
-};
-
-/// Evaluates one query on one unit after another, and adds what it finds to the groups. It is the one evaluator
-/// behind the record sample, the node sample and the exact pass.
+/// Evaluates one query on one batch after another, and adds what it finds to the groups. It serves the record sample,
+/// the node sample and the exact pass alike.
 class Grouper {
  public:
-  Grouper(const QueryPlan& plan, const Tree& tree);
+  explicit Grouper(const QueryPlan& plan);
 
   /// An `Error` stops this query only, and is kept in the groups.
-  void add(const EvaluatedUnit& unit);
+  void add(const Batch& batch);
 
   Groups groups;
 
  private:
-  /// One measure's values at one base node.
-  struct Found {
-    std::vector<Number> numbers;
-    std::optional<ExactSum> total;  ///< If its one number is a sum: the same before rounding.
-    std::vector<std::string_view> texts;
-    double missing = 0;
-    bool continues = false;  ///< Its number is a part of a total that the base node's own unit counts.
+  /// A row counts in a group.
+  struct Member {
+    std::uint32_t row;
+    GroupId group;
   };
 
-  void add_base(NodeId base, const EvaluatedUnit& unit);
-  bool measure(const Measure& measure, NodeId base, const EvaluatedUnit& unit, Found& found);
-  void take_value(const Measure& measure, std::string_view text, std::string_view where, Found& found);
-  void check_common_steps(NodeId base);
-  void read_keys(NodeId base, bool own);
-  void add_to_groups(std::size_t dimension, double weight);
-  void tally(const Measure& measure, const Found& found, double weight, Tally& tally) const;
+  void add_rows(const Batch& batch);
+  void check_common_steps(const Batch& batch, const Focus& bases, Evaluator& evaluator) const;
+  void find_members(const std::vector<Texts>& dimensions, std::size_t rows);
+  void add_combinations(std::uint32_t row, std::size_t dimension);
+  void count_support(const BaseRows& rows);
+  void tally(std::size_t measure, const Measured& found, const BaseRows& rows, const Batch& batch);
 
   const QueryPlan& plan_;
-  Evaluator evaluator_;
-  std::uint64_t unit_number_ = 0;
-  std::vector<Found> found_;
-  std::vector<std::vector<std::string_view>> keys_;
+  Converter converter_;
+  std::uint64_t units_before_ = 0;
+  ByGroup<std::uint64_t> last_unit_;  ///< Counted from 1. Only for units with several rows.
+  std::vector<Member> members_;
+  std::vector<std::vector<std::string_view>> values_;  ///< Of one row, for each dimension.
   std::string key_;
 };
 

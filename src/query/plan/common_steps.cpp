@@ -11,6 +11,8 @@ bool gives_one_for_each(const Expression& call) {
     case Operation::path:
     case Operation::number:
     case Operation::seconds:
+    case Operation::year:
+    case Operation::absolute_value:
     case Operation::string_length: return true;
     case Operation::filter: return !call.steps[0].positional;
     case Operation::string_join: return false;
@@ -110,6 +112,33 @@ std::vector<CommonSteps> find_common_steps(const Expression& base, const Express
     }
   }
   return shared;
+}
+
+std::vector<CommonSteps> find_common_ancestors(const Expression& first, const Expression& second) {
+  const auto ancestors_of = [](Expression path) {
+    path.steps.push_back({.axis = Axis::ancestor, .test = PathStep::any_name});
+    return path;
+  };
+  const auto skips_levels = [](const Expression& path) {
+    return std::ranges::any_of(path.steps, is_deep, &PathStep::axis);
+  };
+  std::vector<const Expression*> ones;
+  std::vector<const Expression*> others;
+  add_paths(first, ones);
+  add_paths(second, others);
+  std::vector<CommonSteps> common;
+  for (const Expression* one : ones) {
+    for (const Expression* other : others) {
+      if (!one->goes_down() || !other->goes_down() || !(skips_levels(*one) || skips_levels(*other))) continue;
+      common.push_back(
+          {ancestors_of(*one), ancestors_of(*other),
+           fmt::format("--by {} and --by {} both go through an element that repeats, so values of different "
+                       "ones would be paired. To count each with its own values, make that element the base",
+                       first.source, second.source),
+           true});
+    }
+  }
+  return common;
 }
 
 }  // namespace statsreduce

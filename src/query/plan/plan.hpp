@@ -13,6 +13,8 @@ namespace statsreduce {
 struct Measure {
   Aggregate aggregate;
   Expression expression;
+  /// The measure whose tallies serve for it: itself, or for a mean the sum of the same values.
+  std::size_t tallied_by = 0;
 
   /// If the measure can be taken one unit at a time below a base node that is a container: the nodes to take.
   /// That holds for a downward path, and for the sum or average of its `count()` or `sum()`.
@@ -30,6 +32,12 @@ struct Measure {
   [[nodiscard]] Wanted wanted() const;
 };
 
+/// A mistake names the option.
+Expression parse_option(std::string_view option, const std::string& text, const Namespaces& namespaces);
+
+/// The nodes that `--base` and each `--where` select together.
+Expression parse_base(const std::string& base, std::span<const std::string> where, const Namespaces& namespaces);
+
 /// A query, parsed and checked as far as can be done without data.
 struct QueryPlan {
   explicit QueryPlan(Query asked);
@@ -40,6 +48,11 @@ struct QueryPlan {
   std::vector<Measure> measures;
   std::vector<CommonSteps> common_steps;  ///< Of any two dimensions.
   std::optional<std::size_t> sort_by;     ///< A measure; nothing to sort by key.
+  std::size_t first_key = 0;              ///< The dimension that keys sort by first.
+  std::vector<Expression> having;         ///< As columns.hpp says.
+
+  /// The dimensions', and then the measures'.
+  [[nodiscard]] std::vector<std::string> column_names() const;
 
   [[nodiscard]] NumberRule number_rule() const {
     return {query.decimal_comma, query.skip_non_numeric, query.thousands};
@@ -58,8 +71,18 @@ struct QueryPlan {
     return found;
   }
 
+  template <class Visit>
+  void for_each_part(const Visit& visit) const {
+    std::ignore = contains([&](const Expression& part) {
+      visit(part);
+      return false;
+    });
+  }
+
   [[nodiscard]] bool reads_text_nodes() const;
   [[nodiscard]] bool reads_attributes() const;
+  /// `$line` or `$offset`.
+  [[nodiscard]] bool reads_places() const;
 };
 
 }  // namespace statsreduce
