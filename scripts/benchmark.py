@@ -117,7 +117,8 @@ class Bench:
                     rows[-1].append(self.cell(command, size == "large" or launcher == TWO_RANKS or ending != ""))
             table([f"`{launcher}`, .xml{ending}", *sizes.values()], rows)
         stored = {name: f"{ONE_CORE} {line}".replace("SOURCE", "large.srk").replace("SIZE", "medium")
-                  for name, line in lines.items() if not re.search("exact|approximate|extract|stream|sketch|library", name)}
+                  for name, line in lines.items()
+                  if not re.search("exact|approximate|extract|stream|sketch|library", name)}
         self.timed(f"The sketch of {self.large} MB", {**stored, "`wc -l` on the XML": "wc -l large.xml"})
         self.timed("Without input", {"`generate`, 17 MB": f"{PROGRAM} generate -o more --records 100000",
                                      "`plan`": f"{PROGRAM} plan {ROOT}/configs/plan-join.yaml"})

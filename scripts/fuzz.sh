@@ -16,12 +16,10 @@ mkdir -p "$corpus"/{scanner,sketch_file,query}
 printf '<!DOCTYPE r [<!ENTITY e "<b/>x">]><r><h>1</h>%s&e;</r>' "$(printf '<a n="%s"><t k="x" v="1,5"/><![CDATA[<]]></a>' {1..9})" >"$corpus/scanner/dtd"
 printf '<r><h>1</h>%s</r>' "$(printf '<a n="%s"><b>2024-01-02</b><!-- <a> --></a>\n' {1..20})" >"$corpus/scanner/rows"
 printf '//a[@n > 3]\nt[@k="x"]/@v\ncount(.//b) * ../@v' >"$corpus/query/first"
-# The target reads a byte that chooses the format, and then the frames' content. zstd stops at what follows them.
-payload() { printf '%b' "$1" && tail -c +10 | { zstd -qd 2>/dev/null || true; }; }
-for size in 1K 1M; do
-  build/statsreduce sketch "$corpus/scanner/rows" --record a --size $size --nodes 12 -q -o - | payload '\1' >"$corpus/sketch_file/$size"
-done
-payload '\0' <tests/fixtures/format-1/drop.srk >"$corpus/sketch_file/format-1"
+# The target reads a byte that chooses the format. For format 1 the frames' content follows; zstd stops after them.
+{ printf '\0' && tail -c +10 tests/fixtures/format-1/drop.srk | { zstd -qd 2>/dev/null || true; }; } >"$corpus/sketch_file/format-1"
+printf '\1abcd' >"$corpus/sketch_file/sampled"
+printf '\2abcd' >"$corpus/sketch_file/whole"
 
 # The parser recurses, so whole stacks of every allocation would fill the memory that the fuzzer watches.
 export ASAN_OPTIONS=malloc_context_size=8

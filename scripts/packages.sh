@@ -8,7 +8,8 @@ test_packages=(libgtest-dev libpugixml-dev libxml2-dev libxml2-utils python3-pyt
   dpkg-dev file git slurmctld slurmd slurm-client munge osmium-tool)
 lint_packages=(clang-format-16 clang-tidy-16 shellcheck flake8 mypy)
 # Debian has no readers of Parquet, so these are from conda-forge. DuckDB needs pytz to give Python a timestamp.
-reader_packages=(python pyarrow python-duckdb pytz pandas)
+# The benchmark's pandas needs lxml.
+reader_packages=(python pyarrow python-duckdb pytz pandas lxml)
 
 install_missing() {
   if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then

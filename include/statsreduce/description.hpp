@@ -7,7 +7,7 @@
 #include "statsreduce/options.hpp"
 #include "statsreduce/query.hpp"
 
-// What is in a collection. All of it is exact, but for the histograms.
+// What is in a collection. All of it is exact, but for the intervals and the histograms.
 
 namespace statsreduce {
 
@@ -16,10 +16,11 @@ struct Overview {
   std::uint64_t elements = 0;
   std::uint64_t bytes = 0;  ///< Of XML.
   std::uint64_t files = 0;
-  bool whole = false;  ///< The sketch kept all of it.
-  std::uint64_t kept_units = 0;
+  bool whole = false;            ///< The sketch kept all of it.
+  std::uint64_t kept_units = 0;  ///< As XML.
   std::uint64_t kept_bytes = 0;
   SketchOptions options;
+  std::uint64_t condensed_units = 0;  ///< Those whose structure, numbers and common values it kept.
 };
 
 /// The values of one attribute or leaf element. Blank ones are not counted.
@@ -28,6 +29,10 @@ struct FieldDescription {
   struct ValueCount {
     std::string value;
     std::uint64_t count = 0;
+  };
+  struct EstimatedCount {
+    std::string value;
+    Interval count;
   };
   /// The least and the greatest, as text with all its digits. Empty if there are none.
   struct Ends {
@@ -52,6 +57,10 @@ struct FieldDescription {
   std::vector<ValueCount> values;  ///< The commonest first. None if it has many.
   std::vector<ValueCount> months;  ///< In order.
   Histogram histogram;             ///< If asked for, in the folded paths, of many numbers.
+  /// At 95%. Unknown for a dropped field, in a sketch of format 1, and past 20,000 fields or 4,096 keys.
+  std::optional<Interval> distinct;
+  /// If asked for, of a field that has many values, all short: those that the sample met most often, at 95%.
+  std::vector<EstimatedCount> commonest;
 
   /// Of the numbers or of the dates, whichever are more.
   [[nodiscard]] const Ends& range() const { return numbers > dates ? number_range : date_range; }
@@ -77,7 +86,9 @@ struct PathDescription {
 };
 
 struct DescribeOptions {
-  bool histograms = false;  ///< They are all that needs the record sample.
+  // Only these need the record sample.
+  bool histograms = false;
+  bool commonest = false;
 };
 
 struct Description {

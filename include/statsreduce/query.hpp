@@ -102,7 +102,8 @@ struct Answer {
   std::optional<double> l1_bound;  ///< On the summed error of an aggregate's shares: the largest of those bounds.
   std::optional<Row> unseen;       ///< What any one group that is not listed could hold, if there may be such groups.
 
-  /// Given `Query::error`: the error reached and, if that is too large, the sample size that would do.
+  /// Given `Query::error`: the error reached and, if that is too large, the sample size that would do. There is none if
+  /// reading the XML exactly is cheaper than a sketch of that size.
   std::optional<double> error_wanted, error_reached;
   std::optional<std::uint64_t> size_needed;
 
@@ -112,6 +113,8 @@ struct Answer {
   double skipped = 0;           ///< Values that `skip_non_numeric` left out; an estimate if the answer is one.
   bool groups_overlap = false;  ///< A base node can be in several groups, so the shares add up to more than 1.
   std::vector<bool> adds_up;    ///< For each aggregate: it is a count or a sum.
+
+  bool exact_is_cheaper = false;  ///< See `size_needed`.
 
   /// Set if `rows` is only the first page. Gives the page that starts with that row, which is empty past the last.
   std::function<std::vector<Row>(std::size_t first)> rows_from;

@@ -14,15 +14,13 @@ namespace statsreduce {
 namespace {
 
 constexpr int kMostScans = 3;
-/// `--error` never asks for more memory than this on its own.
-constexpr std::uint64_t kLargestAutomaticSize = std::uint64_t{1} << 30;
 constexpr std::uint32_t kDefaultPositions = 200'000;  // a position costs far less than a node
 
 std::uint64_t size_needed(const Sketch& sketch, std::span<const NamedQuery> queries) {
   std::uint64_t needed = 0;
   for (const Outcome& outcome : sketch.query_each(queries))
     needed = std::max(needed, outcome.answer.size_needed.value_or(0));
-  return std::min(needed, kLargestAutomaticSize);
+  return needed;
 }
 
 }  // namespace
@@ -42,6 +40,7 @@ Sketch Collection::sketch_for(std::span<const NamedQuery> queries) {
   for (int scans = 1;; ++scans) {
     std::optional<SketchData> data = open_->sketch(size);
     const bool is_ours = data.has_value();
+    if (is_ours) data->threads = threads();
     Sketch sketch(std::move(data).value_or(SketchData()));
     if (!may_grow || scans == kMostScans) return sketch;
     const std::uint64_t needed = gather(open_->transport(), is_ours ? size_needed(sketch, queries) : 0).front();

@@ -65,6 +65,33 @@ std::optional<Reason> reason_before_reading(const OpenCollection& open, const Qu
   return std::nullopt;
 }
 
+/// For those that only a very large sketch would answer within their `--error`.
+void read_exactly_where_cheaper(OpenCollection& open, std::span<const NamedQuery> queries,
+                                std::vector<Outcome>& answered) {
+  const auto wants_an_error = [](const NamedQuery& named) { return named.query.error.has_value(); };
+  if (open.has_stored_sketches() || !open.can_reread() || std::ranges::none_of(queries, wants_an_error)) return;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < answered.size(); ++i) {
+    if (answered[i].answer.exact_is_cheaper) places.push_back(i);
+  }
+  places = gather(open.transport(), places).front();
+  if (places.empty()) return;
+  open.note("Reading exactly, which is cheaper than a sketch that meets --error.");
+  std::vector<NamedQuery> again;
+  for (const std::size_t place : places) {
+    Query& query = again.emplace_back(queries[place]).query;
+    query.approximate = query.from_nodes = false;
+  }
+  std::vector<Outcome> exact = in_one_pass(open, again, open.options.most_exact_values);
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const std::optional<Error>& error = exact[i].error;
+    if (error && error->fault() == Fault::unanswerable) continue;
+    exact[i].answer.error_wanted = again[i].query.error;
+    exact[i].answer.error_reached = 0;
+    answered[places[i]] = std::move(exact[i]);
+  }
+}
+
 }  // namespace
 
 std::vector<Outcome> Collection::query_each_exactly(std::span<const NamedQuery> queries) {
@@ -112,9 +139,9 @@ std::vector<Outcome> Collection::query_each(std::span<const NamedQuery> queries)
 
   const auto [places, estimated] = those_with_reason(true);
   if (estimated.empty()) return outcomes;
-  const Sketch sketch = sketch_for(estimated);
-  if (!has_results) return outcomes;
-  std::vector<Outcome> answered = sketch.query_each(estimated);
+  std::vector<Outcome> answered;
+  if (const Sketch sketch = sketch_for(estimated); has_results) answered = sketch.query_each(estimated);
+  read_exactly_where_cheaper(*open_, estimated, answered);
   std::set<std::string> said;
   for (std::size_t i = 0; i < answered.size(); ++i) {
     Outcome& outcome = outcomes[places[i]];
@@ -124,7 +151,7 @@ std::vector<Outcome> Collection::query_each(std::span<const NamedQuery> queries)
       continue;
     outcome = std::move(answered[i]);
     const Reason reason = reasons[places[i]].value_or(Reason{});
-    if (reason.text.empty() || outcome.error) continue;
+    if (reason.text.empty() || outcome.error || outcome.answer.error_reached == 0.0) continue;
     const std::string note = fmt::format("From a sketch, because {}.", reason.text);
     if (!outcome.answer.exact && !reason.is_choice) {
       outcome.answer.notes.push_back(note);

@@ -11,7 +11,7 @@ namespace statsreduce {
 template <class T>
 class Lazy {
  public:
-  explicit Lazy(T value = {}) : state_(std::make_unique<State>(std::move(value))) {}
+  explicit Lazy(T value = T()) : state_(std::make_unique<State>(std::move(value))) {}
 
   /// If `load` throws, the next use tries again.
   static Lazy from(std::function<T()> load) {

@@ -3,18 +3,20 @@
 #include <sys/mman.h>
 
 #include <cstdint>
-#include <string>
 
 namespace statsreduce {
 
 /// Reserves, and asks for huge pages if that is megabytes: touching small pages one by one costs more than filling
 /// them.
-inline void reserve_large(std::string& text, std::size_t bytes) {
+template <class Items>
+void reserve_large(Items& items, std::size_t count) {
   constexpr std::size_t huge_page = 2 << 20;
+  const std::size_t bytes = count * sizeof(typename Items::value_type);
   if (bytes < 2 * huge_page) return;
-  text.reserve(bytes);
-  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(text.data()) % huge_page;
-  madvise(text.data() + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);  // a hint, which may fail
+  items.reserve(count);
+  char* const start = reinterpret_cast<char*>(items.data());
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(start) % huge_page;
+  madvise(start + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);  // a hint, which may fail
 }
 
 }  // namespace statsreduce

@@ -8,13 +8,13 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
 #include "base/memory.hpp"
+#include "base/varint.hpp"
 
 // Two archives for the `serialize` members that Boost.Serialization uses on the wire. Boost's own binary archives
 // change with its version and the platform, and trust their input; a stored file can afford neither.
@@ -45,9 +45,7 @@ class PortableWriter {
       const auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
       buffer_.append(bytes.data(), bytes.size());
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      auto bits = static_cast<std::uint64_t>(value);
-      for (; bits >= 0x80; bits >>= 7) buffer_ += static_cast<char>(bits | 0x80);
-      buffer_ += static_cast<char>(bits);
+      append_varint(static_cast<std::uint64_t>(value), buffer_);
     } else if constexpr (std::is_same_v<T, std::string>) {
       *this& value.size();
       if (value.size() < kPart) {
@@ -84,11 +82,6 @@ std::string to_portable(const Values&... values) {
   return bytes;
 }
 
-class MalformedArchive : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 /// How a reader finds a type's members. An older format has a layout of its own.
 struct CurrentLayout {
   template <class Reader, class T>
@@ -106,17 +99,17 @@ class PortableReader {
   template <class... Values>
   void read_all(Values&... values) {
     (*this & ... & values);
-    if (!rest_.empty()) throw MalformedArchive("it goes on after its end");
+    if (rest_.left() > 0) throw MalformedArchive("it goes on after its end");
   }
 
   template <class T>
   PortableReader& operator&(T& value) {
     if constexpr (std::is_same_v<T, double>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      std::memcpy(&value, rest_.take(sizeof value).data(), sizeof value);
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      value = static_cast<T>(integer());
+      value = static_cast<T>(rest_.varint());
     } else if constexpr (std::is_same_v<T, std::string>) {
-      const std::string_view bytes = take(integer());
+      const std::string_view bytes = rest_.take(rest_.varint());
       reserve_large(value, bytes.size());
       value = bytes;
     } else if constexpr (IsPair<T>) {
@@ -125,9 +118,9 @@ class PortableReader {
       if (++depth_ > kDeepest) throw MalformedArchive("it nests too deeply");
       value.clear();
       // A wrong size cannot ask for memory that the file does not justify.
-      std::uint64_t left = integer();
+      std::uint64_t left = rest_.varint();
       if constexpr (std::is_trivially_copyable_v<typename T::value_type> && requires { value.reserve(0); })
-        value.reserve(std::min<std::uint64_t>(left, rest_.size() / 8));
+        value.reserve(std::min<std::uint64_t>(left, rest_.left() / 8));
       for (; left > 0; --left) read_item(value);
       --depth_;
     } else {
@@ -138,7 +131,6 @@ class PortableReader {
 
  private:
   static constexpr int kDeepest = 8192;
-  static constexpr std::size_t kLongestInteger = 10;
 
   template <class Container>
   void read_item(Container& container) {
@@ -155,27 +147,7 @@ class PortableReader {
     }
   }
 
-  std::string_view take(std::uint64_t bytes) {
-    if (bytes > rest_.size()) throw MalformedArchive("it ends too soon");
-    const std::string_view taken = rest_.substr(0, bytes);
-    rest_.remove_prefix(bytes);
-    return taken;
-  }
-
-  std::uint64_t integer() {
-    std::uint64_t value = 0;
-    for (std::size_t i = 0; i < std::min(rest_.size(), kLongestInteger); ++i) {
-      const auto byte = static_cast<std::uint8_t>(rest_[i]);
-      value |= std::uint64_t{byte & 0x7FU} << 7 * i;
-      if (byte < 0x80) {
-        rest_.remove_prefix(i + 1);
-        return value;
-      }
-    }
-    throw MalformedArchive("a number does not end");
-  }
-
-  std::string_view rest_;
+  ByteReader rest_;
   int depth_ = 0;
 };
 

@@ -10,7 +10,7 @@ void NamespaceFinder::read_declarations() {
     const Node& node = tree_[id];
     if (node.kind != Node::declaration) continue;
     const std::string_view prefix = node.name() == "xmlns" ? "" : local_name(node.name());
-    uris_.try_emplace({node.parent, prefix}, tree_.value(id, scratch));
+    uris_.try_emplace({node.parent, prefix}, trim(tree_.value(id, scratch)));
   }
 }
 

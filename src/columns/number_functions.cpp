@@ -131,6 +131,11 @@ Numbers Evaluator::lengths(const Expression& expression, const Focus& focus) {
     found.rows = std::move(measured.rows);
     for (const NodeId id : measured.items) {
       const Node& node = tree_[id];
+      if (node.is_condensed) {
+        const std::size_t shown = node.raw() == kDroppedMark ? 0 : count_characters(node.raw());
+        found.items.emplace_back(static_cast<double>(shown + node.omitted));
+        continue;
+      }
       const auto quick = node.in_parts ? std::nullopt : length_of_plain_value(node.raw());
       found.items.push_back(quick ? Number(static_cast<double>(*quick)) : length_of(passing_value(id, Wanted::length)));
     }

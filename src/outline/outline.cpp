@@ -64,6 +64,7 @@ void Outline::merge(Outline&& other) {
   left_out.insert(left_out.end(), other.left_out.begin(), other.left_out.end());
   largest_unit = std::max(largest_unit, other.largest_unit);
   most_elements = std::max(most_elements, other.most_elements);
+  has_remarks |= other.has_remarks;
   summary.merge(std::move(other.summary));
   summary.prune();
   for (auto& [input, tree] : other.unplaced) {

@@ -95,6 +95,7 @@ struct Outline {
   std::vector<std::string> left_out;  ///< Why each input that `--keep-going` skipped could not be read.
   std::uint64_t largest_unit = 0;     ///< In bytes.
   std::uint64_t most_elements = 0;    ///< In one unit.
+  bool has_remarks = false;           ///< Some element holds a comment or a processing instruction.
 
   PathNode summary;
   /// The summaries of inputs that the parent site may yet include.
@@ -131,7 +132,7 @@ struct Outline {
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& shards& inclusions& inclusion_contexts& grammars& flaws& passed_over& unread& left_out;
-    archive& largest_unit& most_elements& summary& unplaced;
+    archive& largest_unit& most_elements& has_remarks& summary& unplaced;
     if constexpr (Archive::is_loading::value) check_references();
   }
 

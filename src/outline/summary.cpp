@@ -110,6 +110,12 @@ FieldStats PathNode::field() const {
   return all;
 }
 
+std::uint64_t PathNode::values() const {
+  std::uint64_t all = unkeyed.count() + other_keys.count();
+  for (const auto& [name, part] : keyed) all += part.count();
+  return all;
+}
+
 std::uint64_t PathNode::longest_value(std::string_view key) const {
   std::uint64_t longest = std::max(unkeyed.longest, keyed.contains(key) ? 0 : other_keys.longest);
   for (const auto& [name, part] : keyed) {
@@ -150,6 +156,7 @@ void PathNode::merge(PathNode&& other) {
   is_mixed |= other.is_mixed;
   may_be_mixed |= other.may_be_mixed;
   latest_place = std::max(latest_place, other.latest_place);
+  most_in_record = std::max(most_in_record, other.most_in_record);
   any_succession |= other.any_succession;
   dropped |= other.dropped;
   longest_blank = std::max(longest_blank, other.longest_blank);

@@ -235,6 +235,7 @@ Outline UnitReader::take_outline() {
   if (!settings_.may_be_included && scanner_.is_open()) flush();
   outline_.largest_unit = splitter_.largest_unit();
   outline_.most_elements = splitter_.most_elements();
+  outline_.has_remarks = scanner_.has_met_remarks();
   std::ranges::sort(identities_);
   for (const auto& [identity, piece] : identities_) {
     const std::size_t known = outline_.shards.size();

@@ -85,7 +85,8 @@ Json answer_json(const Answer& answer) {
     json["error_target"] = {{"wanted", *answer.error_wanted},
                             {"reached", to_json(answer.error_reached)},
                             {"met", answer.error_reached <= answer.error_wanted},
-                            {"size_needed", answer.size_needed ? Json(*answer.size_needed) : Json()}};
+                            {"size_needed", answer.size_needed ? Json(*answer.size_needed) : Json()},
+                            {"exact_is_cheaper", answer.exact_is_cheaper}};
   }
   if (answer.skipped > 0) json["skipped"] = to_json(answer.skipped);
   if (answer.groups_overlap) json["groups_overlap"] = true;

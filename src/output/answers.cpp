@@ -159,9 +159,11 @@ std::vector<std::string> explain(const Answer& answer) {
     const std::string error = std::isinf(*answer.error_reached)
                                   ? "The error has no bound, and so"
                                   : fmt::format("The error of {:.2g}", *answer.error_reached);
-    sentences.push_back(answer.size_needed ? fmt::format("{} does not meet --error {}; sketch with --size {}.", error,
-                                                         *answer.error_wanted, size_option(*answer.size_needed))
-                                           : fmt::format("{} meets --error {}.", error, *answer.error_wanted));
+    std::string advice;
+    if (answer.size_needed) advice = fmt::format("; sketch with --size {}", size_option(*answer.size_needed));
+    if (answer.exact_is_cheaper) advice = "; reading the XML with --exact is cheaper than a sketch that would";
+    sentences.push_back(fmt::format("{} {} --error {}{}.", error, advice.empty() ? "meets" : "does not meet",
+                                    *answer.error_wanted, advice));
   }
   sentences.insert(sentences.end(), answer.notes.begin(), answer.notes.end());
   for (const std::string& why : answer.left_out) sentences.push_back(fmt::format("Left out: {}.", why));

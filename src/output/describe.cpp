@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/value.hpp"
 #include "output/json.hpp"
+#include "output/style.hpp"
 #include "output/table.hpp"
 #include "xml/names.hpp"
 
@@ -101,6 +102,9 @@ void add_field(Json& json, const FieldDescription& field) {
     json["last"] = field.date_range.high;
   }
   json["distinct"] = field.has_many_values ? Json() : Json(field.values.size());
+  json["distinct_estimate"] = field.distinct ? to_json(*field.distinct) : Json();
+  for (const auto& [value, count] : field.commonest)
+    json["commonest"].push_back({{"value", value}, {"count", to_json(count)}});
   for (const auto& [value, count] : field.values) json["values"].push_back({{"value", value}, {"count", count}});
   for (const auto& [month, count] : field.months) json["months"].push_back({{"value", month}, {"count", count}});
 }
@@ -127,6 +131,7 @@ std::string description_json(const Description& description, const std::vector<s
             {"bytes", overview.bytes},
             {"whole", overview.whole},
             {"kept_units", overview.kept_units},
+            {"condensed_units", overview.condensed_units},
             {"options",
              {{"size", options.size},
               {"seed", options.seed},
@@ -205,6 +210,18 @@ std::string kind_and_range(const FieldDescription& field) {
   return line;
 }
 
+std::string about(const Interval& count) { return (count.exact ? "" : "about ") + Rounded(count).estimate; }
+
+std::string commonest_text(const FieldDescription& field) {
+  std::vector<std::string> parts;
+  for (const auto& [value, count] :
+       std::span(field.commonest).first(std::min<std::size_t>(3, field.commonest.size()))) {
+    const Rounded rounded(count);
+    parts.push_back(fmt::format("{} ({})", fit_width(value, 24), count.exact ? rounded.estimate : rounded.range()));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 }  // namespace
 
 std::string field_line(const FieldDescription& field) {
@@ -212,6 +229,8 @@ std::string field_line(const FieldDescription& field) {
   std::string line = kind_and_range(field);
   if (field.has_many_values || field.kind == Kind::date) {
     const bool has_others = field.texts + field.comma_numbers > 0;
+    if (field.has_many_values && field.distinct) line += fmt::format(", {} values", about(*field.distinct));
+    if (!field.commonest.empty()) return line + ": " + commonest_text(field);
     return has_others ? fmt::format("{}, such as \"{}\"", line, leading_bytes(field.example, 40)) : line;
   }
   if (field.values.size() == 1)
@@ -246,10 +265,12 @@ std::vector<const PathDescription::Keyed*> commonest_keys(const PathDescription&
 }
 
 std::string render_overview(const Overview& overview) {
-  const std::string kept = overview.whole ? "The sketch holds all of it."
-                                          : fmt::format("The sketch holds {} of it (--size {}, --seed {}).",
-                                                        format_bytes(static_cast<double>(overview.kept_bytes)),
-                                                        size_option(overview.options.size), overview.options.seed);
+  const std::string kept = overview.whole
+                               ? "The sketch holds all of it."
+                               : fmt::format("The sketch holds the facts of {}, and {} as XML (--size {}, --seed {}).",
+                                             count_of(overview.condensed_units, "record"),
+                                             format_bytes(static_cast<double>(overview.kept_bytes)),
+                                             size_option(overview.options.size), overview.options.seed);
   return fmt::format("{} in {} of XML, in {}. {}", count_of(overview.elements, "element"),
                      format_bytes(static_cast<double>(overview.bytes)), count_of(overview.files, "file"), kept);
 }
@@ -264,8 +285,10 @@ std::string render_description(const Description& description, const std::string
   if (style.format == Format::csv) return description_csv(description, style);
   TreeTable tree(all);
   tree.add_siblings(description.folded_paths, "");
-  return style.paragraph(render_overview(description.overview) + " All figures below are exact.") + '\n' +
-         tree.table.render(style) + titled_list("Records, each kept or dropped whole", record_lines(description), all) +
+  return style.paragraph(render_overview(description.overview) +
+                         " The figures below are exact, unless they say \"about\" or give a 95% interval.") +
+         '\n' + tree.table.render(style) +
+         titled_list("Records, each kept or dropped whole", record_lines(description), all) +
          titled_list("Read from", file_lines(description), all) + titled_list("Left out", description.left_out, all) +
          titled_list("Queries to try", commands, true);
 }

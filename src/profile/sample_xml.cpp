@@ -38,7 +38,7 @@ class SampleWriter {
       documents += sketch.inclusion_of(identity) == nullptr ? shard.documents : 0;
     wrapped_ = documents != 1 || units_.empty();
     for (std::size_t i = 0; i < units_.size(); ++i) {
-      if (is_in_context(units_[i]))
+      if (units_[i].is_in_context())
         context_weights_[{units_[i].context, units_[i].leading_rank}] = 1 / units_[i].probability;
     }
   }
@@ -50,7 +50,7 @@ class SampleWriter {
       const std::string_view bytes = unit.bytes;
       if (unit.kind == UnitKind::text) continue;
       go_under(sketch_.ancestors(unit.shard, unit.context));
-      if (!is_in_context(unit))
+      if (!unit.is_in_context())
         append_element(bytes.substr(next_tag(bytes, 0).begin), 1 / unit.probability, open_.empty());
       if (xml_.size() > 1 << 16) {
         write_(xml_);
@@ -62,8 +62,6 @@ class SampleWriter {
   }
 
  private:
-  static bool is_in_context(const KeptUnit& unit) { return unit.kind == UnitKind::container || unit.leading_rank > 0; }
-
   void go_under(const std::vector<Ancestor>& ancestors) {
     const auto same =
         std::ranges::mismatch(open_, ancestors, {}, &Ancestor::context, &Ancestor::context).in1 - open_.begin();

@@ -61,6 +61,7 @@ class Scanner {
   [[nodiscard]] bool reads_directly() const {
     return !normaliser_ && !converter_ && !strict_ && flaws_.further_documents == 0;
   }
+  [[nodiscard]] bool has_met_remarks() const { return tokenizer_.has_met_remarks; }
   [[nodiscard]] const Flaws& flaws() const { return flaws_; }
   [[nodiscard]] std::uint64_t documents() const { return documents_; }
   [[nodiscard]] bool has_one_dtd() const { return one_dtd_; }

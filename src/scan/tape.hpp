@@ -39,7 +39,7 @@ struct Path {
   std::uint64_t local_hash = 0;  ///< Of the name without `@` and prefix.
   std::uint32_t depth = 0;
   bool named_record = false;
-  Attachment<16> attachment;
+  Attachment<32> attachment;
   std::uint32_t successions = 0;  ///< Among its children, so far.
 
   // Counted by the splitter.
@@ -129,7 +129,7 @@ struct alignas(64) Transition {
   /// The least depth that it closes down to; 0 if it can force a container.
   std::int16_t lowest = INT16_MAX;
   std::uint8_t next_delimiter = 0;
-  Attachment<40> attachment;  ///< Its first word is still in those two lines.
+  Attachment<48> attachment;  ///< Its first word is still in those two lines.
 
   SiblingBoundary boundary;
   State* from = nullptr;

@@ -73,6 +73,7 @@ bool Tokenizer::skip_opaque(std::uint32_t& end) {
       throw SyntaxError(end, fmt::format("{} cannot stand inside an element; was a document cut short here?",
                                          quote(leading_bytes(markup.bytes, 20))));
     }
+    has_met_remarks |= markup.kind != Markup::cdata;
     if (documents) opaque.emplace_back(end, static_cast<std::uint32_t>(markup.end));
     end = static_cast<std::uint32_t>(std::min(text.find('<', markup.end), text.size()));
   }

@@ -56,6 +56,7 @@ class Tokenizer {
 
   /// Spans of comments, instructions and CDATA that were passed, in which `&` means nothing.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> opaque;
+  bool has_met_remarks = false;  ///< Comments or instructions, in any text so far.
 
   /// Adds tokens until the text ends. Throws `SyntaxError`.
   void run() { observer_->walk(*this); }

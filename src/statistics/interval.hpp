@@ -18,6 +18,7 @@ struct Range {
   double high = HUGE_VAL;
 
   [[nodiscard]] double clamp(double value) const { return std::min(std::max(value, low), high); }
+  [[nodiscard]] double width() const { return high - low; }
   [[nodiscard]] bool is_point() const { return low == high; }
 };
 
@@ -27,15 +28,18 @@ Interval interval_within(double estimate, Range bounds, Range known);
 
 /// A total Σv over all units, as a sample shows it. Each sampled unit adds a = v/π.
 struct Total {
+  /// What a unit of value v and weight 1/π adds to V.
+  static constexpr double variance_of(double v, double weight) { return v * weight * (v * weight - v); }
+
   struct Side {
     double sum = 0;      ///< T = Σ|a|
-    double squares = 0;  ///< V = Σa²
+    double squares = 0;  ///< V = Σa²(1 − π)
     double largest = 0;  ///< b: the largest |a| that a unit could have, sampled or not.
 
-    void add(double size) {
-      sum += size;
-      squares += size * size;
-      largest = std::max(largest, size);
+    void add(double size, double weight) {
+      sum += size * weight;
+      squares += variance_of(size, weight);
+      largest = std::max(largest, size * weight);
     }
     [[nodiscard]] Side scaled(double by) const {
       return by == 0 ? Side{} : Side{sum * by, squares * by * by, largest * by};
@@ -45,7 +49,7 @@ struct Total {
   double certain = 0;  ///< From the units of probability 1.
   Side positive, negative;
 
-  void add(double a) { (a < 0 ? negative : positive).add(std::abs(a)); }
+  void add(double v, double weight) { (v < 0 ? negative : positive).add(std::abs(v), weight); }
   [[nodiscard]] double estimate() const { return certain + positive.sum - negative.sum; }
 };
 

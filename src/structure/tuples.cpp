@@ -91,7 +91,10 @@ class TupleCounter {
     std::partial_sum(thirds.begin(), thirds.end(), thirds.begin());
     for (std::size_t i = 0; p == 3 && i + 1 < thirds.size(); ++i) in_tuples[by_label_[labels[2]][i]] += thirds[i];
     Total::Side side;
-    for (const auto& [node, count] : in_tuples) side.add(count / tuples);
+    for (const auto& [node, count] : in_tuples) {
+      const double part = count / tuples;
+      side = {side.sum + part, side.squares + part * part, std::max(side.largest, part)};
+    }
     return side;
   }
 

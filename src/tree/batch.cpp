@@ -38,23 +38,24 @@ BatchBuilder::BatchBuilder(const Projection& projection, Batch::Source source)
   batch.source = source;
 }
 
-void BatchBuilder::go_under(std::uint64_t context, const Shard* shard, std::span<const Level> levels) {
+void BatchBuilder::go_under(std::uint64_t context, const Shard* shard, std::span<const PlacedAncestor> ancestors) {
   invariant(batch.units.empty(), "all units of a batch have one context");
   context_ = context;
   batch.shard = shard;
   std::size_t same = 0;
-  while (same < std::min(levels_.size(), levels.size()) && levels_[same].context == levels[same].ancestor.context)
+  while (same < std::min(ancestors_.size(), ancestors.size()) &&
+         ancestors_[same].context == ancestors[same].ancestor.context)
     ++same;
-  levels_.resize(contexts_.is_full() ? 0 : same);
+  ancestors_.resize(contexts_.is_full() ? 0 : same);
   clear();
   contexts_.forget_if_full();
-  for (const auto& [ancestor, offset, line] : levels.subspan(levels_.size())) {
-    OpenLevel& level = levels_.emplace_back(OpenLevel{ancestor.context, std::string(ancestor.bytes)});
-    level.bytes.append(kScanPadding, '\0');
-    const char* const start = level.bytes.data();
+  for (const auto& [ancestor, offset, line] : ancestors.subspan(ancestors_.size())) {
+    OpenAncestor& above = ancestors_.emplace_back(OpenAncestor{ancestor.context, std::string(ancestor.bytes)});
+    above.bytes.append(kScanPadding, '\0');
+    const char* const start = above.bytes.data();
     batch.tree.set_origin({0, ancestor.shard, offset ? start : nullptr, offset.value_or(0), line, ancestor.context});
     contexts_.add(batch.tree, {start, ancestor.bytes.size()});
-    level.mark = batch.tree.mark();
+    above.mark = batch.tree.mark();
   }
   batch.context_nodes = batch.tree.size();
 }
@@ -64,7 +65,7 @@ void BatchBuilder::add_from_context(std::uint32_t leading_rank, std::uint64_t of
   const NodeId container = tree.open();
   NodeId child = tree.first_child(container);
   if (leading_rank == 0) {
-    batch.units.push_back({levels_.size() == 1 ? 0 : container, child, offset, probability});
+    batch.units.push_back({ancestors_.size() == 1 ? 0 : container, child, offset, probability});
     return;
   }
   for (; child < batch.context_nodes; child = tree.end(child)) {
@@ -77,7 +78,7 @@ void BatchBuilder::add_from_context(std::uint32_t leading_rank, std::uint64_t of
 
 void BatchBuilder::clear() {
   batch.units.clear();
-  batch.tree.rewind(levels_.empty() ? Tree::Mark{} : levels_.back().mark);
+  batch.tree.rewind(ancestors_.empty() ? Tree::Mark{} : ancestors_.back().mark);
 }
 
 }  // namespace statsreduce

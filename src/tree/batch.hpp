@@ -65,7 +65,7 @@ void with_first_error(const Batch& batch, const Work& work) {
 class BatchBuilder {
  public:
   /// An ancestor, with the place of its start tag if that is known.
-  struct Level {
+  struct PlacedAncestor {
     Ancestor ancestor;
     std::optional<std::uint64_t> offset;
     std::uint64_t line = 0;
@@ -77,8 +77,8 @@ class BatchBuilder {
   [[nodiscard]] bool takes(std::uint64_t context, const Shard* shard) const {
     return context == context_ && context != 0 && shard == batch.shard;
   }
-  /// For an empty batch. The levels come outermost first; for a container's own unit, the last is that container.
-  void go_under(std::uint64_t context, const Shard* shard, std::span<const Level> levels);
+  /// For an empty batch. The ancestors come outermost first; for a container's own unit, the last is that container.
+  void go_under(std::uint64_t context, const Shard* shard, std::span<const PlacedAncestor> ancestors);
 
   /// Adds a container's own unit, or one of its leading children: their nodes are on the tree already.
   void add_from_context(std::uint32_t leading_rank, std::uint64_t offset, double probability);
@@ -93,7 +93,7 @@ class BatchBuilder {
   Batch batch;
 
  private:
-  struct OpenLevel {
+  struct OpenAncestor {
     std::uint64_t context;
     std::string bytes;
     Tree::Mark mark;
@@ -101,7 +101,7 @@ class BatchBuilder {
 
   const Projection everything_;
   TextShredder contexts_{everything_};
-  std::deque<OpenLevel> levels_;
+  std::deque<OpenAncestor> ancestors_;
   std::uint64_t context_ = 0;
 };
 

@@ -66,7 +66,7 @@ bool Projection::keeps(const Path& path) const {
   if (!path.is_attribute()) return all_elements_ || inherits || texts_ != TextNodes::none || is_selected();
   if (all_attributes_ || (reads_namespaces_ && is_namespace_declaration(path.name))) return true;
   if (reads_language_ && path.name == "@xml:lang") return true;
-  return is_selected() && keeps(*path.parent);
+  return is_selected() && (path.parent->depth == 0 || keeps(*path.parent));
 }
 
 }  // namespace statsreduce

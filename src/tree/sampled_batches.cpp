@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/invariant.hpp"
+#include "tree/condensed_reader.hpp"
 
 namespace statsreduce {
 namespace {
@@ -19,22 +20,39 @@ class SampledBatches {
   [[nodiscard]] const Batch& batch() const { return builder_.batch; }
 
   /// Whether the unit can join those that are in the batch.
-  bool takes(const SampledUnit& unit) {
+  bool takes(const KeptUnit& unit) {
     return builder_.takes(unit.context, shard_of(unit)) &&
            batch().tree.size() < builder_.batch.context_nodes + kNodesInABatch && !records_.is_full();
   }
 
-  void add(const SampledUnit& unit) {
-    if (batch().units.empty() && !builder_.takes(unit.context, shard_of(unit))) go_above(unit);
-    if (unit.kind == UnitKind::container || unit.leading_rank > 0)
-      return builder_.add_from_context(unit.leading_rank, unit.offset, unit.probability);
+  /// `add_record(tree)` puts its nodes on the tree, unless its context has them.
+  template <class AddRecord>
+  void add(const KeptUnit& unit, double probability, const AddRecord& add_record) {
+    if (batch().units.empty()) start_batch(unit);
+    if (unit.is_in_context()) return builder_.add_from_context(unit.leading_rank, unit.offset, probability);
     Tree& tree = builder_.batch.tree;
     const Tree::Mark before = tree.mark();
-    const std::string_view bytes = unit.bytes;
-    tree.set_origin({0, batch().shard});
-    records_.add(tree, bytes.substr(std::min(bytes.find('<'), bytes.size())), true);
+    if (before.size == batch().context_nodes) tree.set_origin({0, batch().shard});
+    add_record(tree);
     if (tree.open() != before.open) fail(Fault::input, "the sketch is damaged: a record is cut short");
-    builder_.add_record(before.size, tree.size(), unit.offset, unit.probability);
+    builder_.add_record(before.size, tree.size(), unit.offset, probability);
+  }
+
+  void add(const SampledUnit& unit) {
+    const std::string_view from_tag = unit.bytes.substr(std::min(unit.bytes.find('<'), unit.bytes.size()));
+    add(unit, unit.probability, [&](Tree& tree) { records_.add(tree, from_tag, true); });
+  }
+
+  /// Before a unit that the batch cannot take, and at the end.
+  void end_batch(const BatchVisitor& visit) {
+    if (!batch().units.empty()) visit(batch());
+    clear();
+  }
+
+  void add_or_visit(const SampledUnit& unit, const BatchVisitor& visit) {
+    if (unit.kind == UnitKind::text) return;
+    if (!takes(unit)) end_batch(visit);
+    add(unit);
   }
 
   void clear() {
@@ -43,7 +61,7 @@ class SampledBatches {
   }
 
  private:
-  const Shard* shard_of(const SampledUnit& unit) {
+  const Shard* shard_of(const KeptUnit& unit) {
     if (shard_ == nullptr || unit.shard != shard_id_) {
       shard_id_ = unit.shard;
       shard_ = &sketch_.shards.at(shard_id_);
@@ -51,10 +69,11 @@ class SampledBatches {
     return shard_;
   }
 
-  void go_above(const SampledUnit& unit) {
-    std::vector<BatchBuilder::Level> levels;
-    for (const Ancestor& ancestor : sketch_.ancestors(unit.shard, unit.context)) levels.push_back({ancestor});
-    builder_.go_under(unit.context, shard_of(unit), levels);
+  void start_batch(const KeptUnit& unit) {
+    if (builder_.takes(unit.context, shard_of(unit))) return;
+    std::vector<BatchBuilder::PlacedAncestor> ancestors;
+    for (const Ancestor& ancestor : sketch_.ancestors(unit.shard, unit.context)) ancestors.push_back({ancestor});
+    builder_.go_under(unit.context, shard_of(unit), ancestors);
   }
 
   const SketchData& sketch_;
@@ -134,16 +153,32 @@ std::vector<SampledUnit> units_in_document_order(const SketchData& sketch) {
 void for_each_sampled_batch(const SketchData& sketch, std::span<const SampledUnit> units, const Projection& projection,
                             const BatchVisitor& visit) {
   SampledBatches batches(sketch, projection);
-  const auto end_batch = [&] {
-    if (!batches.batch().units.empty()) visit(batches.batch());
-    batches.clear();
-  };
-  for (const SampledUnit& unit : units) {
-    if (unit.kind == UnitKind::text) continue;
-    if (!batches.takes(unit)) end_batch();
-    batches.add(unit);
+  for (const SampledUnit& unit : units) batches.add_or_visit(unit, visit);
+  batches.end_batch(visit);
+}
+
+SampledBlocks::SampledBlocks(const SketchData& sketch, Level level) : sketch_(sketch), tables_(sketch.tables(level)) {
+  for (const std::shared_ptr<const SampleTable>& table : tables_) {
+    for (const Block& block : table->blocks) blocks_.emplace_back(&block, table->vocabulary.get());
   }
-  end_batch();
+}
+
+void SampledBlocks::for_each_batch(std::size_t place, const Projection& projection, const BatchVisitor& visit) const
+    try {
+  const auto [block, vocabulary] = blocks_[place];
+  SampledBatches batches(sketch_, projection);
+  if (vocabulary == nullptr) {
+    block->for_each_with_xml([&](const SampledUnit& unit) { batches.add_or_visit(unit, visit); });
+    return batches.end_batch(visit);
+  }
+  CondensedReader records(*block, *vocabulary, projection);
+  block->units->for_each([&](const KeptUnit& unit, double probability) {
+    if (!batches.takes(unit)) batches.end_batch(visit);
+    batches.add(unit, probability, [&](Tree& tree) { records.add_record(tree); });
+  });
+  batches.end_batch(visit);
+} catch (const MalformedArchive& error) {
+  fail(Fault::input, "the sketch is damaged: {}", error.what());
 }
 
 void for_each_kept_unit(const SketchData& sketch, TextNodes texts,

@@ -14,17 +14,17 @@ void StreamedBatches::go_under_containers() {
   const std::span<const Container> containers = reader_.splitter().containers();
   containers_.resize(containers.size());
   for (std::size_t i = 0; i < containers.size(); ++i) {
-    BatchBuilder::Level& level = containers_[i];
+    BatchBuilder::PlacedAncestor& above = containers_[i];
     const std::uint64_t context = reader_.context_id(containers[i]);
-    if (level.ancestor.context != context && projection_.reads_lines())
-      level.line = reader_.scanner().line_of(containers[i].offset);
-    level.ancestor = {context, containers[i].context, &shard};
-    level.offset = containers[i].offset;
+    if (above.ancestor.context != context && projection_.reads_lines())
+      above.line = reader_.scanner().line_of(containers[i].offset);
+    above.ancestor = {context, containers[i].context, &shard};
+    above.offset = containers[i].offset;
   }
-  std::vector<BatchBuilder::Level> levels;
-  for (const Ancestor& ancestor : parents_.ancestors_of_input(shard.input)) levels.push_back({ancestor});
-  levels.insert(levels.end(), containers_.begin(), containers_.end());
-  builder_.go_under(reader_.context_id(), &shard, levels);
+  std::vector<BatchBuilder::PlacedAncestor> ancestors;
+  for (const Ancestor& ancestor : parents_.ancestors_of_input(shard.input)) ancestors.push_back({ancestor});
+  ancestors.insert(ancestors.end(), containers_.begin(), containers_.end());
+  builder_.go_under(reader_.context_id(), &shard, ancestors);
 }
 
 void StreamedBatches::on_unit(const Unit& unit) {

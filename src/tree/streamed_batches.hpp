@@ -35,7 +35,7 @@ class StreamedBatches : public UnitConsumer {
   // Records wait on the tape, because the scanner's window may yet move.
   std::vector<Shredder::Ops> waiting_;
   std::vector<std::uint64_t> offsets_;
-  std::vector<BatchBuilder::Level> containers_;  ///< As last seen. Their lines cannot be found again later.
+  std::vector<BatchBuilder::PlacedAncestor> containers_;  ///< As last seen. Their lines cannot be found again later.
 };
 
 }  // namespace statsreduce

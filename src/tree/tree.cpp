@@ -31,6 +31,7 @@ const Origin& Tree::origin_of(NodeId id) const {
 
 std::string_view Tree::value(NodeId id, std::string& scratch) const {
   const Node& node = nodes_[id];
+  if (node.is_condensed) return node.raw();
   if (node.kind == Node::remark) return text_of_remark(node);
   if (!node.in_parts) return decode(node.raw(), node.is_in_tag() ? Quoting::attribute : Quoting::content, scratch);
   std::string whole;

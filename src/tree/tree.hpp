@@ -35,6 +35,9 @@ struct Node {
   Kind kind = document;
   bool in_parts = true;   ///< Its content is its children, and not `raw`.
   bool is_direct = true;  ///< No element between it and `parent` was left out.
+  /// From a condensed record: `raw` is decoded and trimmed, or is `kDroppedMark` if only the length was kept.
+  bool is_condensed = false;
+  std::uint32_t omitted = 0;  ///< Then the characters that `raw` does not show.
 
   /// Its value or content, as written.
   [[nodiscard]] std::string_view raw() const { return {start + tag_bytes, raw_bytes}; }
@@ -98,6 +101,7 @@ class Tree {
 
  private:
   friend class Shredder;
+  friend class CondensedReader;
 
   /// For this many more.
   void make_room(std::size_t nodes) {

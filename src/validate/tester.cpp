@@ -76,7 +76,7 @@ class Tester {
   }
 
   void check_records() {
-    const Thresholds thresholds(sketch_);
+    const Thresholds thresholds(sketch_, Level::whole);
     const double largest =
         std::min(thresholds.elements(), thresholds.uniform() * static_cast<double>(sketch_.most_elements));
     invalid_.positive.largest = unsampled_count_weight(largest);
@@ -93,7 +93,7 @@ class Tester {
       if (unit.probability == 1) {
         invalid_.certain += invalid;
       } else {
-        invalid_.add(invalid / unit.probability);
+        invalid_.add(invalid, 1 / unit.probability);
       }
     });
     for (const SampledUnit& unit : sketch_.sampled_units()) {

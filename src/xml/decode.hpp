@@ -32,8 +32,11 @@ enum class Quoting { content, attribute };
 /// needs no change, and else of `scratch`.
 std::string_view decode(std::string_view raw, Quoting quoting, std::string& scratch);
 
+enum class Ascii { or_other, only };
+
 /// Whether a raw value has at most 64 bytes, and among them no `&`, no `<` and nothing below a blank. It reads whole
 /// words, so the value must be padded.
+template <Ascii Allowed = Ascii::or_other>
 inline bool is_short_and_plain(std::string_view raw) {
   constexpr std::uint64_t ones = 0x0101010101010101;
   // Marks the first byte that is below the limit, and perhaps some after it.
@@ -44,7 +47,8 @@ inline bool is_short_and_plain(std::string_view raw) {
   for (std::size_t at = 0;; at += 8) {
     std::uint64_t word = 0;
     std::memcpy(&word, raw.data() + at, sizeof word);
-    const std::uint64_t special = below(word, ' ') | below(word ^ '&' * ones, 1) | below(word ^ '<' * ones, 1);
+    std::uint64_t special = below(word, ' ') | below(word ^ '&' * ones, 1) | below(word ^ '<' * ones, 1);
+    if (Allowed == Ascii::only) special |= word & 0x80 * ones;
     if (raw.size() - at < 8) return (special & ((std::uint64_t{1} << 8 * (raw.size() - at)) - 1)) == 0;
     if (special != 0) return false;
   }

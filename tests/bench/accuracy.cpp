@@ -6,6 +6,7 @@
 #include <boost/math/distributions/binomial.hpp>
 #include <nlohmann/json.hpp>
 
+#include "query/answer/from_sketch.hpp"
 #include "query/estimate/estimator.hpp"
 #include "query/groups/grouper.hpp"
 #include "support/documents.hpp"
@@ -71,7 +72,10 @@ double raw_total(const SketchData& sketch, const QueryPlan& plan) {
   Projection projection;
   project(plan, projection);
   Grouper grouper(plan);
-  for_each_sampled_batch(sketch, sketch.sampled_units(), projection, [&](const Batch& batch) { grouper.add(batch); });
+  const PathIndex index(sketch.summary);
+  const SampledBlocks blocks(sketch, reach_of_records(plan, sketch, index).level);
+  for (std::size_t block = 0; block < blocks.size(); ++block)
+    blocks.for_each_batch(block, projection, [&](const Batch& batch) { grouper.add(batch); });
   return Estimator::total_of(grouper.groups.tallies[0].of(0), {}).estimate();
 }
 

@@ -59,12 +59,14 @@ def test_every_field_is_a_typed_column(shop):
 def test_selected_columns_have_the_types_of_their_expressions(shop):
     columns = ["@id as id", "../@name as shop", "price * 2 as twice", "count(line) as lines", "line/@n as n",
                "tag[@k='size']/@v as size", "price > 2.5 as dear", "$line as line", "string(@id) as text"]
-    assert objects(shop, "--where", "@zip = '0501'", *[word for column in columns for word in ("--select", column)]) == [
+    selections = [word for column in columns for word in ("--select", column)]
+    assert objects(shop, "--where", "@zip = '0501'", *selections) == [
         {"id": 1, "shop": "s", "twice": 5.0, "lines": 2, "n": [1, 2], "size": 4, "dear": False, "line": 2, "text": "1"}]
 
 
 def test_csv_joins_lists_guards_formulas_and_says_so(shop):
-    done = run("extract", shop, "--select", "line/sku | line/@n as all", "--select", "tag[1]/@v as v", "--select", "note")
+    done = run("extract", shop, "--select", "line/sku | line/@n as all", "--select", "tag[1]/@v as v",
+               "--select", "note")
     assert done.stdout == '\ufeffall,v,note\n1|a|b|2,red,\n,\'=1+1,"Très bon, ""oui"""\n' and "hold a |" in done.stderr
 
 
@@ -187,7 +189,8 @@ def test_the_first_bad_value_is_named_on_any_threads(here, large):
 def test_a_full_disk_is_an_error_and_a_closed_pipe_is_none(here, large):
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
-    assert "cannot write" in run("extract", large, "--threads", 3, "-o", "a.csv", status=3, preexec_fn=small_files).stderr
+    done = run("extract", large, "--threads", 3, "-o", "a.csv", status=3, preexec_fn=small_files)
+    assert "cannot write" in done.stderr
     assert not list(here.iterdir())
     with subprocess.Popen(command("extract", large, "--threads", 3), stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"id,t\n"
@@ -196,7 +199,7 @@ def test_a_full_disk_is_an_error_and_a_closed_pipe_is_none(here, large):
 
 
 def test_a_sketch_gives_its_sample_with_weights(here, large):
-    run("sketch", large, "--size", "300K", "-o", "a.srk")
+    run("sketch", large, "--size", "600K", "-o", "a.srk")
     rows = objects("a.srk")
     assert 1000 < len(rows) < 10000 and [row["id"] for row in rows] == sorted(row["id"] for row in rows)
     assert sum(row["weight"] for row in rows) == pytest.approx(300000, rel=0.1)
@@ -245,4 +248,5 @@ def test_real_files_give_what_lxml_gives(name, record, paths):
         return (found if isinstance(found, str) else "".join(found.itertext())).strip(" \t\r\n")
     expected = [["|".join(map(text, element.xpath(path))) for path in paths]
                 for element in etree.parse(gzip.open(CORPUS / name)).iter(record)]
-    assert table(CORPUS / name, "--base", record, *[word for path in paths for word in ("--select", path)])[1:] == expected
+    selections = [word for path in paths for word in ("--select", path)]
+    assert table(CORPUS / name, "--base", record, *selections)[1:] == expected

@@ -77,7 +77,8 @@ def test_sample_is_xml_whose_weights_give_the_estimates(example):
     extract = etree.fromstring(run("sample", *source).stdout.encode())
     total = sum(float(order.get("{urn:statsreduce}weight")) * float(order[1].get("value"))
                 for order in extract.xpath("/region//order"))
-    assert [total] == pytest.approx(estimates(ask("query", *source, "--base", "//order", *SALES[5:]))[()])
+    as_xml = "//order[string-length(string(.)) >= 0]"  # all its text is only in the records that are kept as XML
+    assert [total] == pytest.approx(estimates(ask("query", *source, "--base", as_xml, *SALES[5:]))[()])
 
 
 QUESTIONS = json.loads((CORPUS / "questions.json").read_text()) if CORPUS.is_dir() else []

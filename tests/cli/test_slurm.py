@@ -62,7 +62,8 @@ def test_batch_scripts_on_four_nodes(example, tmp_path):
     for name in ["job.csv", "array.csv"]:
         parts = [part.read_text().splitlines() for part in sorted((tmp_path / name).iterdir())]
         assert len(parts) == 3 and [parts[0][0], *(row for part in parts for row in part[1:])] == rows, name
-    assert json.loads((tmp_path / "exact.json").read_text()) == ask("query", example, "--base", "order", "--sum", "$line")
+    exact = json.loads((tmp_path / "exact.json").read_text())
+    assert exact == ask("query", example, "--base", "order", "--sum", "$line")
     tree = [line.split(",")[0] for line in (tmp_path / "plan.txt").read_text().splitlines() if " on node" in line]
     assert tree == ["  rank 0 on node1", "    rank 2 on node3", "    rank 1 on node2", "      rank 3 on node4"]
     assert (tmp_path / "plain.txt").read_text().count("srun --mpi=pmix") == 1

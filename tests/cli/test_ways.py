@@ -8,14 +8,14 @@ import pytest
 from program import ask, estimates, run, write
 from readers import read_parquet
 
-ROWS = 300000
+ROWS = 1000000
 COUNT = ["--base", "e", "--where", "@v mod 7 = 3"]
 
 
 @pytest.fixture(scope="module")
 def log(module_folder):
     """More than the default sample holds."""
-    rows = "".join(f'<e id="{i}" k="k{i % 5}" v="{i * i % 1000}" note="{"x" * 90}"/>\n' for i in range(ROWS))
+    rows = "".join(f'<e id="{i}" k="k{i % 5}" v="{i * i % 1000}" note="{"x" * 9}"/>\n' for i in range(ROWS))
     return write(module_folder / "log.xml", f"<log>\n{rows}</log>")
 
 
@@ -36,6 +36,17 @@ def test_a_pipe_gets_a_sketch_and_says_so(log):
     answer = ask("query", "-", *COUNT, stdin=log.read_bytes())
     assert not answer["exact"] and "because a pipe" in answer["notes"][0]
     assert ask("query", "-", *COUNT, "--exact", stdin=log.read_bytes())["exact"]
+
+
+def test_an_error_that_needs_a_large_sketch_is_met_by_reading_exactly(here, log):
+    sharp = [*COUNT, "--error", 0.00001]
+    run("sketch", log, "-o", "a.srk")
+    target = ask("query", "a.srk", *sharp)["error_target"]
+    assert target["exact_is_cheaper"] and not target["met"] and target["size_needed"] is None
+    assert "--exact is cheaper" in " ".join(run("query", "a.srk", *sharp).stdout.split())
+    for ranks in (0, 2):
+        done = run("query", log, *sharp, "--format", "json", ranks=ranks)
+        assert json.loads(done.stdout)["exact"] and "Reading exactly" in done.stderr
 
 
 @pytest.mark.parametrize("ranks", [0, 2])

@@ -1,47 +1,35 @@
 // A stored sketch whose checksums are right may still hold anything. Reading and using it ends in a result or a
-// message. The input is a byte that chooses the format, and then the file's content after decompression.
-#include "profile/description.hpp"
+// message. The input's first byte chooses the format. For format 1 the rest is the file's content after decompression.
+// For format 2 each four bytes change one byte of a sound sketch: its section, its place there, and its new value.
+#include "input/byte_source.hpp"
 #include "sketch/format/format_1.hpp"
-#include "sketch/format/sections.hpp"
-#include "sketch/format/soundness.hpp"
-#include "statsreduce/render.hpp"
-#include "support/sketching.hpp"
+#include "support/documents.hpp"
+#include "support/stored_files.hpp"
 
 namespace {
 
 using namespace statsreduce;
 
-SketchData read_joined_sections(std::string_view sections) {
-  SketchData sketch;
-  std::map<SampleRules, Stratum::Extent> strata;
-  PortableReader reader(sections);
-  reader& sketch.options& sketch.joins_dropped_text& static_cast<Outline&>(sketch) & strata;
-  for (const auto& [rules, extent] : strata) {
-    if (rules.draws != SampleRules::current().draws) throw ReadError("other draws");
-    sketch.strata[rules].extent = extent;
-    reader&* sketch.strata[rules].sample;
-  }
-  reader.read_all(*sketch.nodes);
-  Soundness(sketch, Soundness::Of::whole).check_samples(sketch);
-  return sketch;
+std::string sound_sketch(std::uint64_t size) {
+  const test::TempFolder folder;
+  Random random(1);
+  test::SketchJob job =
+      test::job_for({folder.write("a.xml", test::plain_document(random, 300))}, {.size = size, .nodes = 12});
+  job.settings.rule = test::tiny_units(100);
+  return test::bytes_of(test::run_alone(job));
 }
 
-void use(const SketchData& sketch) {
-  const Description description = describe_sketch(sketch, {});
-  for (const Format format : {Format::table, Format::json})
-    std::ignore = render_description(description, "a.srk", {format});
-  for (const Query& query :
-       {Query{.base = "//*",
-       .by = {"name()"},
-       .aggregates = {{}, {Aggregate::avg, "count(*)"}, {Aggregate::median, "@*"}},
-       .skip_non_numeric = true},
-        Query{.base = "//*[last()]", .by = {"."}}, Query{.base = "//*", .by = {"@*"}, .from_nodes = true}}) {
-    try {
-      std::ignore = test::ask(sketch, query);
-    } catch (const Error&) {
-      continue;
-    }
-  }
+SketchData with_changes(bool is_whole, std::span<const std::uint8_t> changes) {
+  static const std::array sketches{sound_sketch(1000), sound_sketch(1 << 20)};
+  std::size_t section = 0;
+  return sketch_from_bytes(
+      test::rewritten(sketches[is_whole ? 1 : 0], [&](SectionEntry& /*entry*/, std::string& content) {
+        for (std::size_t at = 0; at + 4 <= changes.size() && !content.empty(); at += 4) {
+          const std::size_t place = 256U * changes[at + 1] + changes[at + 2];
+          if (changes[at] % 64 == section) content[place % content.size()] = static_cast<char>(changes[at + 3]);
+        }
+        ++section;
+      }));
 }
 
 }  // namespace
@@ -50,10 +38,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size == 0) return 0;
   const std::string_view content(reinterpret_cast<const char*>(data) + 1, size - 1);
   try {
-    use(data[0] % 2 == 0 ? read_format_1(content) : read_joined_sections(content));
+    SketchData sketch =
+        data[0] % 3 == 0 ? read_format_1(content) : with_changes(data[0] % 3 == 2, {data + 1, size - 1});
+    test::use_in_every_way(sketch);
   } catch (const ReadError&) {
     return 0;
   } catch (const MalformedArchive&) {
+    return 0;
+  } catch (const Error&) {
     return 0;
   }
   return 0;

@@ -95,7 +95,7 @@ TEST(Sketch, IsInDocumentOrderAndTheSameOnAnyThreadsWhenItIsLarge) {
   std::vector<std::string> files;
   for (const std::size_t rows : {150000U, 700U, 60000U})
     files.push_back(folder.write(fmt::format("{}.xml", rows), skewed_rows(random, rows, 2000, Law::lognormal)));
-  for (const std::uint64_t size : {5U << 20, 32U << 20}) {
+  for (const std::uint64_t size : {7U << 20, 32U << 20}) {
     SketchJob job = job_for(files, {.size = size});
     job.policy.least_piece = 200000;
     std::string on_one_thread;

@@ -10,7 +10,7 @@ TEST(Intervals, AreFayAndFeuersGammaBounds) {
   Random random(1);
   for (const int units : {1, 2, 7, 100, 50000}) {
     Total total{10, {.largest = 40}, {}};
-    for (int i = 0; i < units; ++i) total.add(40 * random.uniform());
+    for (int i = 0; i < units; ++i) total.add(2 * random.uniform(), 20);
     const auto [sum, squares, largest] = total.positive;
     const double low = squares / sum * boost::math::gamma_p_inv(sum * sum / squares, 0.025);
     const double high =

@@ -8,7 +8,6 @@
 
 #include <fstream>
 
-#include "base/portable.hpp"
 #include "query/answer/exact.hpp"
 #include "query/answer/from_sketch.hpp"
 #include "sketch/build/builder.hpp"
@@ -91,9 +90,15 @@ Answer ask_exactly(Job job, const Query& query, unsigned threads) {
   return exact_answer(plans[0], 0, result, job.settings.rule.record);
 }
 
+std::string bytes_of(const SketchData& sketch) {
+  std::string bytes;
+  write_sketch(sketch, [&](std::string_view part) { bytes += part; });
+  return bytes;
+}
+
 std::string stored_form(SketchData& sketch) {
   forget_examples(sketch.summary);
-  return to_portable(sketch);
+  return bytes_of(sketch);
 }
 
 }  // namespace statsreduce::test

@@ -52,6 +52,7 @@ SketchData sketch_of(const std::string& file, const SketchOptions& options = {})
 Answer ask(const SketchData& sketch, const Query& query);
 Answer ask_exactly(Job job, const Query& query, unsigned threads = 1);
 
+std::string bytes_of(const SketchData& sketch);
 /// The sketch as it would be stored, but for what may depend on the order of reading: examples of text.
 std::string stored_form(SketchData& sketch);
 

@@ -12,15 +12,16 @@ class DescribeCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.flag("--all", "List every path, key and file, however many", all_);
+    options.flag("--all", "List every path, key and file, however many, and each field's commonest values", all_);
     sources_.declare(options);
     console_.declare(options);
   }
 
   int run(Transport& transport) override {
     if (!sources_.open(transport)) return 0;
+    const DescribeOptions wanted{.commonest = all_ || console_.style.format == Format::json};
     if (const std::optional<Sketch> sketch = sources_.sketch())
-      print(render_description(sketch->describe(), sources_.as_arguments(), console_.style, all_));
+      print(render_description(sketch->describe(wanted), sources_.as_arguments(), console_.style, all_));
     return 0;
   }
 

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "base/fail.hpp"
+#include "query/analysis/levels.hpp"
+#include "query/analysis/record_facts.hpp"
 
 namespace statsreduce {
 namespace {
@@ -14,7 +16,9 @@ namespace {
 void tidy(Places& places) {
   std::ranges::sort(places);
   // Of two that differ only in being partial, the other comes first and stays.
-  const auto identity = [](const Place& place) { return std::tie(place.path, place.text, place.key); };
+  const auto identity = [](const Place& place) {
+    return std::tie(place.path, place.text, place.key, place.key_element);
+  };
   places.erase(std::ranges::unique(places, {}, identity).begin(), places.end());
 }
 
@@ -103,11 +107,26 @@ Facts Follower::likely_measure(const Measure& asked) {
 
 Facts Follower::any_path(const Expression& expression, const Places& from) {
   ++lenient_;
-  return nodes(expression, from, Way::whole);
+  Facts facts = nodes(expression, from, Way::whole);
+  facts.may_leave_unit = has_met_container_;
+  return facts;
+}
+
+Facts Follower::any_numbers(const Expression& expression) {
+  ++lenient_;
+  return values(expression, reach_.base.places, Wanted::number);
 }
 
 void Follower::refuse(std::string why) {
   if (found_.refusal.empty()) found_.refusal = std::move(why);
+}
+
+void Follower::needs_namespaces() {
+  needs(level_of_attributes(index_, [](std::string_view name) { return is_namespace_declaration(name); }));
+}
+
+std::optional<WithinRecords::AfterKey> Follower::known_after_key(const Place& place) const {
+  return reach_.sketch != nullptr ? after_key(*reach_.sketch, index_, place) : std::nullopt;
 }
 
 Facts Follower::nodes(const Expression& expression, const Places& from, Way way) {
@@ -166,6 +185,7 @@ void Follower::hint_at_missing_dot(const Expression& path, const Places& from) {
 }
 
 void Follower::take_step(const PathStep& step, Facts& facts, Way way) {
+  if (step.uri) needs_namespaces();
   Places found;
   double most = 0;
   PathId searched_to = 0;
@@ -179,6 +199,15 @@ void Follower::take_step(const PathStep& step, Facts& facts, Way way) {
     if (searches) searched_to = index_[from.path].end;
     Places next = move(step, from, step.positional ? Way::whole : way);
     for (Place& to : next) to.partial = from.partial || to.key != from.key || !is_downward(step.axis) || step.uri;
+    const bool is_next_after_key =
+        reach_.sketch != nullptr && selects_next_after_key(*reach_.sketch, index_, step, from);
+    has_met_container_ |= is_container(from) || (is_sideways(step.axis) && is_container({index_[from.path].parent})) ||
+                          (is_sideways(step.axis) && !is_among_siblings(step.axis));
+    for (Place& to : next) {
+      has_met_container_ |= is_container(to);
+      if (to.text && to.path == from.path && is_downward(step.axis)) to.key_element = from.key_element;
+    }
+    if (is_next_after_key) keep_those_after_key(from, next);
     double each = 0;
     for (const Place& to : next) {
       const bool one_per_source =
@@ -206,7 +235,24 @@ void Follower::take_step(const PathStep& step, Facts& facts, Way way) {
   apply_predicates(step, facts, way);
   const bool keyed = !facts.places.empty() && !facts.places.front().key.empty() && step.axis == Axis::child;
   if (keyed && likely_) most = std::min(most, siblings_per_key(index_, facts.places));
+  const auto is_once_by_key = [&](const Place& place) {
+    const std::optional<WithinRecords::AfterKey> after = known_after_key(place);
+    return after && !after->repeats;
+  };
+  if (step.axis == Axis::child && !facts.places.empty() && std::ranges::all_of(facts.places, is_once_by_key)) most = 1;
   facts.most *= selects_one(step) ? 1 : std::max(most, 1.0);
+}
+
+void Follower::keep_those_after_key(const Place& key, Places& siblings) const {
+  const std::set<std::uint64_t> paths = known_after_key(key).value_or(WithinRecords::AfterKey{}).paths;
+  const auto never_follows = [&](const Place& place) {
+    return !index_[place.path].is_pool() && !paths.contains(index_.hashes_within_files(place.path, false)[0]);
+  };
+  if (paths.size() == 1) std::erase_if(siblings, never_follows);
+  for (Place& place : siblings) {
+    // Another key would be taken for that one.
+    if (index_[place.path].name != WithinRecords::kKeyName) place.key_element = key.key_element;
+  }
 }
 
 Places Follower::move(const PathStep& step, const Place& from, Way way) {
@@ -255,6 +301,7 @@ void Follower::add_below(const PathStep& step, PathId from, bool deep, Way way, 
   const auto add = [&](PathId id, bool text) {
     found.push_back({id, text});
     check_way_down(from, id, way);
+    if (text) needs(level_of_text_nodes(index_, id, outline_));
     if (text && index_[id].node->dropped && reach_.omissions.joins_dropped_text)
       refuse(fmt::format("it reads the text nodes of {}, which --drop joined in format 1", index_.text(id)));
     if (text && index_[id].node->containers > 0 && evidence_ != Evidence::documents) {
@@ -340,6 +387,7 @@ void Follower::apply_predicates(const PathStep& step, Facts& facts, Way way) {
       const std::string attribute = equality ? equality->key_attribute() : "";
       if (!attribute.empty() && !place.text && !has_namesake(*index_[place.path].node, attribute))
         place.key = keyed_name(attribute, equality->literal);
+      if (place.key_element.empty() && !place.text) place.key_element = key_element_of(condition, index_, place.path);
     }
     place.partial = place.partial || had_key || place.key.empty() || step.predicates.size() > 1;
   }

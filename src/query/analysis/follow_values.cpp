@@ -3,6 +3,8 @@
 
 #include "base/fail.hpp"
 #include "query/analysis/follower.hpp"
+#include "query/analysis/levels.hpp"
+#include "query/analysis/record_facts.hpp"
 #include "sketch/model/node_sample.hpp"
 
 namespace statsreduce {
@@ -108,6 +110,19 @@ bool has_readable(const FieldStats& field, Wanted wanted, const NumberRule& rule
   return wanted != Wanted::number || range_of(field, wanted, rule).count > 0;
 }
 
+bool passes_blanks_on(const Expression& call) {
+  return call.operation == string || call.operation == coalesce || call.operation == choose;
+}
+
+/// The path of `seconds(path)`, also within `min`, `max` or `avg`.
+const Expression* times_in(const Expression& number) {
+  if (number.arguments.size() != 1) return nullptr;
+  const Expression& argument = number.arguments[0];
+  if (number.operation == seconds) return argument.type == Type::nodes ? &argument : nullptr;
+  const bool stays_within = number.operation == minimum || number.operation == maximum || number.operation == average;
+  return stays_within ? times_in(argument) : nullptr;
+}
+
 }  // namespace
 
 bool reads_other_numbers(const FieldStats& field, const NumberRule& rule) {
@@ -161,6 +176,7 @@ Facts Follower::text_function(const Expression& call, const Places& from, Wanted
   if (reads_name(operation)) {
     facts.most = nodes(call.arguments[0], from, Way::whole).most;
     facts.longest = static_cast<double>(outline_.largest_unit);
+    if (operation == namespace_uri) needs_namespaces();
     if (operation == namespace_uri && evidence_ == Evidence::nodes) refuse("the node sample does not keep namespaces");
   } else if (operation == text_literal) {
     const std::optional<Number> number = rule_.read(trim(call.text));
@@ -198,6 +214,7 @@ void Follower::read_values(Facts& facts, Wanted wanted, const std::string& where
   facts.longest = 0;
   for (const Place& place : facts.places) {
     check_kept(place, wanted);
+    if (reach_.sketch != nullptr) needs(level_of_values(index_, place, wanted));
     const PathIndex::Entry& entry = index_[place.path];
     const bool composed = entry.node->branches > 0 || entry.is_pool() || place.path == 0;
     const std::uint64_t longest = composed ? outline_.largest_unit : entry.node->longest_value(place.key);
@@ -208,6 +225,13 @@ void Follower::read_values(Facts& facts, Wanted wanted, const std::string& where
     if (composed) {
       range.add(-kInfinity);
       range.add(kInfinity);
+    }
+    const std::optional<WithinRecords::AfterKey> after =
+        entry.name != WithinRecords::kKeyName ? known_after_key(place) : std::nullopt;
+    if (after && !after->has_others && wanted == Wanted::number && rule_.thousands.empty() && !composed) {
+      range.merge(after->numbers);
+      any_readable = any_readable || after->numbers.count > 0;
+      continue;
     }
     range.merge(range_of(field, wanted, rule_));
     any_readable = any_readable || composed || has_readable(field, wanted, rule_);
@@ -299,10 +323,23 @@ Facts Follower::total_of(const Expression& call, Facts terms) {
                                       ? outline_.largest_unit
                                       : outline_.most_elements * std::max<std::size_t>(terms.places.size(), 2);
     most = std::min(most, static_cast<double>(in_unit));
+    if (!terms.places.empty()) most = std::min(most, reach_.most_in_unit(terms.places));
   }
   if (call.arguments[0].type != Type::nodes) most = std::min(most, static_cast<double>(outline_.largest_unit));
   if (call.operation == count) terms.low = terms.high = 1;
   return between(std::min(0.0, times(terms.low, most)), std::max(0.0, times(terms.high, most)));
+}
+
+Facts Follower::difference(const Expression& subtraction, const Places& from, const Facts& left, const Facts& right) {
+  const Facts loose = between(left.low - right.high, left.high - right.low);
+  const Expression* const later = times_in(subtraction.arguments[0]);
+  const Expression* const earlier = times_in(subtraction.arguments[1]);
+  if (reach_.sketch == nullptr || later == nullptr || earlier == nullptr) return loose;
+  const Facts ends = reach_.follow(*later, from);
+  const Facts starts = reach_.follow(*earlier, from);
+  if (ends.may_leave_unit || starts.may_leave_unit) return loose;
+  const std::optional<Range> gap = time_gap(*reach_.sketch, index_, ends.places, starts.places);
+  return gap ? between(std::max(loose.low, gap->low), std::min(loose.high, gap->high)) : loose;
 }
 
 Facts Follower::calculate(const Expression& expression, const Places& from) {
@@ -337,6 +374,8 @@ Facts Follower::calculate(const Expression& expression, const Places& from) {
     case sum: return total_of(expression, operand(0));
     case string_length: {
       const Facts measured = operand(0, Wanted::length);
+      // A condensed record has the length of a value, but not the blanks that a function would pass on.
+      if (expression.arguments[0].type != Type::nodes && passes_blanks_on(expression.arguments[0])) needs(Level::whole);
       return {.most = measured.most, .low = 0, .high = measured.longest};
     }
     case count: {
@@ -353,7 +392,7 @@ Facts Follower::calculate(const Expression& expression, const Places& from) {
   const Facts right = expression.arguments.size() > 1 ? operand(1) : Facts{};
   switch (expression.operation) {
     case add: return between(left.low + right.low, left.high + right.high);
-    case subtract: return between(left.low - right.high, left.high - right.low);
+    case subtract: return difference(expression, from, left, right);
     case multiply: return product(left, right.low, right.high);
     case divide:
       if (right.low > 0 || right.high < 0) return quotient(left, right);
@@ -398,6 +437,8 @@ void Follower::test(const Expression& expression, const Places& from) {
   } else {
     for (const Expression& argument : expression.arguments)
       values(argument, from, &argument == expression.arguments.data() ? wanted_of_subject(expression) : Wanted::text);
+    if (operation == lang)
+      needs(level_of_attributes(index_, [](std::string_view name) { return name == "@xml:lang"; }));
     if (operation == lang && evidence_ == Evidence::nodes)
       refuse("the node sample does not keep the ancestors' attributes");
   }

@@ -26,10 +26,13 @@ class Follower {
   Facts likely_measure(const Measure& asked);
   /// Any path, which need not match.
   Facts any_path(const Expression& expression, const Places& from);
+  /// The same for numbers, from the base nodes.
+  Facts any_numbers(const Expression& expression);
 
  private:
   Facts nodes(const Expression& expression, const Places& from, Way way);
   void take_step(const PathStep& step, Facts& facts, Way way);
+  void keep_those_after_key(const Place& key, Places& siblings) const;
   Places move(const PathStep& step, const Place& from, Way way);
   void add_below(const PathStep& step, PathId from, bool deep, Way way, Places& found);
   void apply_predicates(const PathStep& step, Facts& facts, Way way);
@@ -51,6 +54,10 @@ class Follower {
   void test(const Expression& expression, const Places& from);
   void read_sides(const Expression& comparison, const Places& from);
   void refuse(std::string why);
+  void needs(Level level) { found_.level = std::max(found_.level, level); }
+  void needs_namespaces();
+  Facts difference(const Expression& subtraction, const Places& from, const Facts& left, const Facts& right);
+  [[nodiscard]] std::optional<WithinRecords::AfterKey> known_after_key(const Place& place) const;
 
   [[nodiscard]] bool is_container(const Place& place) const { return statsreduce::is_container(index_, place); }
 
@@ -63,6 +70,7 @@ class Follower {
   NumberRule rule_;
   Places node_bases_;                         ///< For neighbourhoods: where the sampled node is, once we know.
   bool gone_up_ = false, gone_down_ = false;  ///< For neighbourhoods: whether this path has left the sampled node.
+  bool has_met_container_ = false;            ///< Some step may have led from one unit to another.
   bool likely_ = false;                       ///< While `likely_measures` are found.
   int lenient_ = 0;                           ///< Within a union or `coalesce`, where one side may match nothing.
 };

@@ -15,6 +15,8 @@ struct Place {
   PathId path = 0;
   bool text = false;  ///< The text nodes in that path.
   std::string key;    ///< As in `k=highway`, if a predicate says so.
+  /// For a `<key>`, its text. For any other element, the text of the `<key>` just before it. If the query says so.
+  std::string key_element;
 
   bool partial = false;  ///< The query may pass over some of these nodes.
 

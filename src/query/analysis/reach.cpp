@@ -19,6 +19,16 @@ void refuse_if_surely_repeated(const Reach& reach, const CommonSteps& common) {
   if (plain && std::ranges::any_of(prefix.places, surely_repeats)) throw Error(Fault::usage, common.problem);
 }
 
+bool is_once_per_unit(const PathIndex& index, PathId path) {
+  for (; path != 0; path = index[path].parent) {
+    const PathNode& node = *index[path].node;
+    if (index[path].is_pool()) return false;
+    if (node.records + node.containers == node.count) return true;
+    if (index.may_repeat(path, index[path].parent)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string Obstacles::hints_for_refusal() const {
@@ -26,8 +36,13 @@ std::string Obstacles::hints_for_refusal() const {
 }
 
 Reach::Reach(const QueryPlan& query_plan, const Outline& of_outline, const PathIndex& paths, Evidence from,
-             Omissions omitted)
-    : plan(query_plan), outline(of_outline), index(paths), evidence(from), omissions(std::move(omitted)) {
+             Omissions omitted, const SketchData* of_sketch)
+    : plan(query_plan),
+      outline(of_outline),
+      index(paths),
+      evidence(from),
+      omissions(std::move(omitted)),
+      sketch(of_sketch) {
   Obstacles& found = *this;
   base = Follower(*this, found).base();
   for (const Expression& dimension : plan.dimensions) dimensions.push_back(Follower(*this, found).dimension(dimension));
@@ -43,6 +58,24 @@ Reach::Reach(const QueryPlan& query_plan, const Outline& of_outline, const PathI
 Facts Reach::follow(const Expression& expression, const Places& from) const {
   Obstacles ignored;
   return Follower(*this, ignored).any_path(expression, from);
+}
+
+Facts Reach::numbers_of(const Expression& expression) const {
+  Obstacles ignored;
+  return Follower(*this, ignored).any_numbers(expression);
+}
+
+double Reach::most_in_unit(const Places& places) const {
+  double most = 0;
+  for (const Place& place : places) {
+    const PathIndex::Entry& entry = index[place.path];
+    if (place.text || entry.is_pool()) return kInfinity;
+    const PathNode& element = *index[entry.is_attribute() ? entry.parent : place.path].node;
+    const std::uint64_t counted = std::max(element.most_in_record, uncounted_elements(outline.most_elements));
+    const std::uint64_t repeated = sketch != nullptr ? std::min(counted, outline.most_elements) : outline.most_elements;
+    most += is_once_per_unit(index, place.path) ? 1 : static_cast<double>(repeated);
+  }
+  return most;
 }
 
 }  // namespace statsreduce

@@ -7,6 +7,7 @@
 #include "outline/outline.hpp"
 #include "query/analysis/places.hpp"
 #include "query/plan/plan.hpp"
+#include "sketch/model/sketch.hpp"
 
 namespace statsreduce {
 
@@ -39,6 +40,7 @@ struct Facts {
   double most = 1;                            ///< Values that it can give.
   double low = -kInfinity, high = kInfinity;  ///< Of those values, as numbers.
   double longest = kInfinity;                 ///< Of those values, as texts.
+  bool may_leave_unit = true;  ///< Its nodes may be in a context, and not in the unit that it starts from.
 };
 
 /// Whether `--thousands` may find numbers in a field that the summary took for others, or for none.
@@ -51,6 +53,7 @@ Places some_of(Places places);
 struct Obstacles {
   std::string refusal;  ///< Why the evidence cannot answer, if it cannot.
   bool refused_for_dropped = false;
+  Level level = Level::facts;  ///< The least of a sketch's that has all that the query reads.
 
   /// A value that the summary shows, and that does not serve where the query reads its field.
   struct Unreadable {
@@ -75,7 +78,7 @@ class Reach : public Obstacles {
  public:
   /// Throws for a path that matches nothing.
   Reach(const QueryPlan& query_plan, const Outline& of_outline, const PathIndex& paths, Evidence from,
-        Omissions omitted = {});
+        Omissions omitted = {}, const SketchData* of_sketch = nullptr);
 
   Facts base;
   std::vector<Facts> dimensions;
@@ -88,11 +91,18 @@ class Reach : public Obstacles {
   /// The places and facts of any other path, with no checks.
   [[nodiscard]] Facts follow(const Expression& expression, const Places& from) const;
 
+  /// The same for the numbers that any part of a measure gives, from the base nodes.
+  [[nodiscard]] Facts numbers_of(const Expression& expression) const;
+
+  /// The most nodes of those places together that one unit can hold.
+  [[nodiscard]] double most_in_unit(const Places& places) const;
+
   const QueryPlan& plan;
   const Outline& outline;
   const PathIndex& index;
   const Evidence evidence;
   const Omissions omissions;
+  const SketchData* const sketch;  ///< Null for an exact pass.
 };
 
 }  // namespace statsreduce

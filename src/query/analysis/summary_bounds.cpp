@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "query/analysis/distinct_count.hpp"
 
 namespace statsreduce {
 namespace {
@@ -118,8 +119,14 @@ std::optional<SummaryBounds::Field> SummaryBounds::field_of(const Measure& measu
   const Expression* path = measure.nodes_in_parts();
   if (path == nullptr || !base_is_listed_) return std::nullopt;
   Field field{{}, 0, plan_.dimensions.empty()};
+  field.is_once_in_each_base = true;
+  Places places;
   for (const Place& from : reach_.base.places) {
     const Facts found = reach_.follow(*path, {from});
+    field.is_once_in_each_base &=
+        !found.filtered && found.most <= 1 && found.places.size() == 1 &&
+        index_[found.places[0].path].node->unkeyed.numbers.count == index_[from.path].node->count;
+    places.insert(places.end(), found.places.begin(), found.places.end());
     for (const Place& place : found.places) {
       const PathIndex::Entry& entry = index_[place.path];
       const bool only_counted = measure.expression.operation == Operation::count;
@@ -131,6 +138,10 @@ std::optional<SummaryBounds::Field> SummaryBounds::field_of(const Measure& measu
       field.nodes += static_cast<double>(entry.node->count);
       field.may_have_more_blanks |= keyed && entry.node->field().count() < entry.node->count;
     }
+  }
+  if (measure.aggregate.kind == Aggregate::distinct && field.stats.values.many && reach_.sketch != nullptr) {
+    if (const std::optional<LeastHashes> values = distinct_values_at(*reach_.sketch, index_, places))
+      field.distinct = count_distinct(*values, GammaIntervals(plan_.query.confidence));
   }
   if (selected_by_key_) field.nodes = field.exact ? static_cast<double>(field.stats.count()) : field.nodes;
   return field;

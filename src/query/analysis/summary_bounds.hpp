@@ -44,7 +44,9 @@ class SummaryBounds {
     FieldStats stats;
     double nodes = 0;
     bool exact = false;
-    bool may_have_more_blanks = false;  ///< Than `nodes` counts: the summary does not know the keys of blank values.
+    bool may_have_more_blanks = false;   ///< Than `nodes` counts: the summary does not know the keys of blank values.
+    bool is_once_in_each_base = false;   ///< Every base node has one of them, and it is a number.
+    std::optional<Interval> distinct{};  ///< Their distinct values, if the measure asks and they are many.
   };
   [[nodiscard]] const std::optional<Field>& field(std::size_t measure) const { return fields_[measure]; }
 

@@ -17,24 +17,29 @@ UnsampledWeight::UnsampledWeight(const Reach& reach, const SketchData& sketch)
   by_parts_.assign(plan_.measures.size(), {kInfinity, kInfinity, kInfinity});
   if (reach.evidence == Evidence::nodes) base_ = unsampled_count_weight(sketch.nodes->kept.threshold());
   if (reach.evidence != Evidence::records) return;
-  thresholds_ = Thresholds(sketch);
+  thresholds_ = Thresholds(sketch, reach.level);
   weigh_base();
   use_base_predicates();
   for (std::size_t i = 0; i < dimensions_.size(); ++i) {
-    if (const auto field = FieldDimension::of(plan_.dimensions[i])) dimensions_[i] = value_features(*field);
+    const Expression& dimension = plan_.dimensions[i];
+    if (const auto field = FieldDimension::of(dimension)) {
+      dimensions_[i] = value_features(*field);
+    } else if (dimension.type == Type::nodes) {
+      dimensions_[i] = value_features({&dimension});
+    }
   }
-  for (std::size_t i = 0; i < by_parts_.size(); ++i) by_parts_[i] = weigh_parts(i);
+  for (std::size_t i = 0; i < by_parts_.size(); ++i) {
+    OfMeasure& most = by_parts_[i] = weigh_parts(i);
+    if (!base_in_records_ || plan_.measures[i].wanted() != Wanted::number) continue;
+    const double size = of_size_by_features(plan_.measures[i].expression);
+    most = {most.values, std::min(most.positive, size), std::min(most.negative, size)};
+  }
 }
 
 void UnsampledWeight::weigh_base() {
-  std::vector<PathId> above;
-  for (const Place& place : reach_.base.places) {
-    base_in_records_ = base_in_records_ && !is_container(index_, place);
-    std::erase_if(above, [&](PathId ancestor) { return !index_.is_at_or_below(place.path, ancestor); });
-    above.push_back(place.path);
-    const std::uint64_t nested = index_[place.path].is_pool() ? outline_.most_elements : above.size();
-    nesting_ = std::max(nesting_, static_cast<double>(nested));
-  }
+  base_in_records_ =
+      std::ranges::none_of(reach_.base.places, [&](const Place& place) { return is_container(index_, place); });
+  nesting_ = nesting_of(reach_.base.places);
   base_ = of_nodes(reach_.base.places);
 }
 
@@ -56,20 +61,74 @@ UnsampledWeight::OfMeasure UnsampledWeight::weigh_parts(std::size_t index) const
           std::min(magnitudes, times(std::max(-parts.low, 0.0), nodes))};
 }
 
-bool UnsampledWeight::is_once_per_unit(PathId path) const {
-  for (; path != 0; path = index_[path].parent) {
-    const PathNode& node = *index_[path].node;
-    if (index_[path].is_pool()) return false;
-    if (node.records + node.containers == node.count) return true;
-    if (index_.may_repeat(path, index_[path].parent)) return false;
+/// How many base nodes can select one and the same node, if all are in its unit.
+double UnsampledWeight::bases_for_each(const Expression& path, const Facts& found) const {
+  if (path.stays_below()) return nesting_;
+  return found.may_leave_unit ? kInfinity : reach_.most_in_unit(reach_.base.places);
+}
+
+/// For the sum of the magnitudes that any part of a measure gives.
+double UnsampledWeight::of_size(const Expression& expression) const {
+  const Facts facts = reach_.numbers_of(expression);
+  return std::min(of_size_by_features(expression), times(std::max(facts.high, -facts.low), times(facts.most, base_)));
+}
+
+/// The same by the features that weigh what it reads. `price * qty` is at most the one's weight times the other's
+/// largest value.
+double UnsampledWeight::of_size_by_features(const Expression& expression) const {
+  const std::vector<Expression>& arguments = expression.arguments;
+  const auto largest = [&](std::size_t i) {
+    const Facts facts = reach_.numbers_of(arguments[i]);
+    return std::max(facts.high, -facts.low);
+  };
+  const auto of_path = [&](const Expression& path, const auto& of_places) {
+    if (path.type != Type::nodes) return kInfinity;
+    const Facts found = reach_.follow(path, reach_.base.places);
+    return times(bases_for_each(path, found), of_places(found.places));
+  };
+  if (expression.type == Type::nodes)
+    return of_path(expression, [&](const Places& places) { return of_magnitudes(places); });
+  switch (expression.operation) {
+    case Operation::count: return of_path(arguments[0], [&](const Places& places) { return of_nodes(places); });
+    case Operation::string_length:
+      // Nodes of which none holds another have together no more characters than their unit has bytes.
+      return of_path(arguments[0],
+                     [&](const Places& places) { return times(nesting_of(places), thresholds_.bytes()); });
+    case Operation::add:
+    case Operation::subtract: return of_size(arguments[0]) + of_size(arguments[1]);
+    case Operation::multiply:
+      return std::min(times(of_size(arguments[0]), largest(1)), times(of_size(arguments[1]), largest(0)));
+    case Operation::divide: {
+      const Facts divisor = reach_.numbers_of(arguments[1]);
+      const double least = std::max(divisor.low, -divisor.high);
+      return least > 0 ? of_size(arguments[0]) / least : kInfinity;
+    }
+    case Operation::number:
+    case Operation::negate:
+    case Operation::absolute_value:
+    case Operation::sum:
+    case Operation::average:
+    case Operation::minimum:
+    case Operation::maximum: return arguments.size() == 1 ? of_size(arguments[0]) : kInfinity;
+    default: return kInfinity;
   }
-  return true;
+}
+
+/// How many of those nodes one node can be at or below.
+double UnsampledWeight::nesting_of(const Places& places) const {
+  double most = 1;
+  std::vector<PathId> above;
+  for (const Place& place : places) {
+    std::erase_if(above, [&](PathId ancestor) { return !index_.is_at_or_below(place.path, ancestor); });
+    above.push_back(place.path);
+    most = std::max(most, static_cast<double>(index_[place.path].is_pool() ? outline_.most_elements : above.size()));
+  }
+  return most;
 }
 
 /// The least of three bounds: by the paths' own features, by the feature of all elements, and by the uniform one.
 double UnsampledWeight::of_nodes(const Places& places) const {
   double by_paths = 0;
-  double per_unit = 0;
   bool unit_roots = true;
   // An element has at most one attribute of each name, and is followed by at most two runs of text.
   std::set<std::string_view> names;
@@ -85,11 +144,10 @@ double UnsampledWeight::of_nodes(const Places& places) const {
     for (const std::uint64_t hash : index_.hashes_within_files(place.path, has_inclusions_))
       threshold = std::max(threshold, thresholds_.path(hash));
     by_paths += unsampled_count_weight(threshold);
-    per_unit += !place.text && is_once_per_unit(place.path) ? 1 : kInfinity;
     unit_roots = unit_roots && !place.text && entry.node->records + entry.node->containers == entry.node->count;
   }
   const auto per_element = static_cast<double>(names.size()) + (has_pool ? 2 : 0) + (has_text ? 2 : 0);
-  per_unit = unit_roots ? 1 : std::min(per_unit, per_element * most);
+  const double per_unit = unit_roots ? 1 : std::min(reach_.most_in_unit(places), per_element * most);
   return std::min({by_paths, times(per_element, unsampled_count_weight(thresholds_.elements())),
                    times(per_unit, unsampled_count_weight(thresholds_.uniform()))});
 }
@@ -99,7 +157,9 @@ double UnsampledWeight::of_magnitudes(const Places& places) const {
   for (const Place& place : places) {
     const auto fields = field_ids_at(index_, place, has_inclusions_);
     bool exact = true;
-    if (!fields || reads_other_numbers(field_at(index_, place, exact), plan_.number_rule())) return kInfinity;
+    if (!fields || (place.text && outline_.has_remarks) ||
+        reads_other_numbers(field_at(index_, place, exact), plan_.number_rule()))
+      return kInfinity;
     for (const FieldId field : *fields) total += thresholds_.numeric(field);
   }
   return total;
@@ -108,8 +168,10 @@ double UnsampledWeight::of_magnitudes(const Places& places) const {
 std::optional<UnsampledWeight::ValueFeatures> UnsampledWeight::value_features(const FieldDimension& dimension) {
   if (!base_in_records_ || (dimension.characters != SIZE_MAX && dimension.characters != kMonthLength))
     return std::nullopt;
-  ValueFeatures features{{}, dimension.characters == kMonthLength};
-  for (const Place& place : reach_.follow(*dimension.path, reach_.base.places).places) {
+  const Facts found = reach_.follow(*dimension.path, reach_.base.places);
+  ValueFeatures features{{}, dimension.characters == kMonthLength, bases_for_each(*dimension.path, found)};
+  if (std::isinf(features.bases)) return std::nullopt;
+  for (const Place& place : found.places) {
     const auto fields = field_ids_at(index_, place, has_inclusions_);
     if (!fields || place.text || features.fields.size() + fields->size() > kMostFields) return std::nullopt;
     if (bool exact = true;
@@ -120,13 +182,13 @@ std::optional<UnsampledWeight::ValueFeatures> UnsampledWeight::value_features(co
   return features;
 }
 
-/// Each base node of the group has an occurrence of the value below it, in its own unit.
+/// Each base node of the group has an occurrence of the value in its own unit.
 double UnsampledWeight::of_value(const ValueFeatures& features, std::string_view value) const {
   if (value.empty()) return kInfinity;
   double total = 0;
   for (const FieldId field : features.fields)
     total += unsampled_count_weight(thresholds_.value(field, features.months, value));
-  return total * nesting_;
+  return total * features.bases;
 }
 
 double UnsampledWeight::of_equality(const Equality& equality) {

@@ -27,11 +27,15 @@ class UnsampledWeight {
   struct ValueFeatures {
     std::vector<FieldId> fields;
     bool months = false;
+    double bases = 1;  ///< That one occurrence can stand for.
   };
 
   [[nodiscard]] double of_nodes(const Places& places) const;
   [[nodiscard]] double of_magnitudes(const Places& places) const;
-  [[nodiscard]] bool is_once_per_unit(PathId path) const;
+  [[nodiscard]] double of_size(const Expression& expression) const;
+  [[nodiscard]] double of_size_by_features(const Expression& expression) const;
+  [[nodiscard]] double bases_for_each(const Expression& path, const Facts& found) const;
+  [[nodiscard]] double nesting_of(const Places& places) const;
   std::optional<ValueFeatures> value_features(const FieldDimension& dimension);
   [[nodiscard]] double of_value(const ValueFeatures& features, std::string_view value) const;
   [[nodiscard]] double of_equality(const Equality& equality);

@@ -1,9 +1,10 @@
 #include "query/answer/from_sketch.hpp"
 
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "query/answer/wanted_error.hpp"
 #include "query/estimate/tabulate.hpp"
 #include "query/groups/grouper.hpp"
-#include "statistics/tail_bounds.hpp"
 #include "tree/node_trees.hpp"
 #include "tree/sampled_batches.hpp"
 #include "xpath/advice.hpp"
@@ -36,35 +37,6 @@ std::string why_not_nodes(const Reach& reach, const SketchData& sketch) {
                      with_commas(sketch.nodes->capacity));
 }
 
-/// Relative to the estimate. It is 0 only for what is exact.
-double error_of(const Value& value, const Row& row, double confidence) {
-  if (value.exact) return 0;
-  if (!value.estimate || !value.low || !value.high) return kInfinity;
-  const double error = std::max(*value.high - *value.estimate, *value.estimate - *value.low);
-  // The bounds of a quantile may meet at a common value. Its rank is still an estimate.
-  return error > 0 ? error / std::abs(*value.estimate) : share_bound(1, static_cast<double>(row.support), confidence);
-}
-
-void compare_with_wanted_error(Answer& answer, const QueryPlan& plan, const SketchData& sketch) {
-  if (!plan.query.error) return;
-  double reached = answer.l1_bound.value_or(0);
-  for (const Row& row : answer.rows) {
-    for (const Value& value : row.values) {
-      const bool is_in_l1_bound = value.share && !answer.groups_overlap;
-      if (!is_in_l1_bound) reached = std::max(reached, error_of(value, row, answer.confidence));
-    }
-  }
-  if (reached == 0 && !answer.exact) reached = kInfinity;  // whole groups may be missing
-  answer.error_wanted = plan.query.error;
-  answer.error_reached = reached;
-  if (reached <= *plan.query.error) return;
-  // The error falls as the square root of the sample; the margin is for the noise in `reached` itself.
-  const double size = static_cast<double>(sketch.options.size) * std::pow(reached / *plan.query.error, 2) * 1.2;
-  constexpr double step = 1 << 16;
-  answer.size_needed =
-      static_cast<std::uint64_t>(std::ceil(std::min(size, static_cast<double>(sketch.input_bytes())) / step) * step);
-}
-
 Reach reach_in(const SketchData& sketch, const QueryPlan& plan, const PathIndex& index, Evidence evidence) {
   const bool trimmed =
       evidence == Evidence::nodes && sketch.nodes->trimmed;  // the other ways must not load that sample
@@ -73,7 +45,8 @@ Reach reach_in(const SketchData& sketch, const QueryPlan& plan, const PathIndex&
       sketch,
       index,
       evidence,
-      {DropRule(sketch.options.drop, sketch.options.size), sketch.joins_dropped_text, sketch.options.depth, trimmed}};
+      {DropRule(sketch.options.drop, sketch.options.size), sketch.joins_dropped_text, sketch.options.depth, trimmed},
+      &sketch};
 }
 
 void refuse_if_dropped(const Reach& reach) {
@@ -111,14 +84,27 @@ void refuse_if_unreadable(const Reach& reach) {
   refuse_value(wanted, value, where);
 }
 
-Groups evaluate(const QueryPlan& plan, const SketchData& sketch, Evidence evidence) {
+/// Each block has groups of its own, which merge in order. So no sum depends on the threads.
+Groups evaluate_records(const QueryPlan& plan, const SketchData& sketch, Level level) {
+  Projection projection;
+  project(plan, projection);
+  const SampledBlocks blocks(sketch, level);
+  std::vector<Groups> of_blocks(blocks.size());
+  share_among_threads(blocks.size(), sketch.threads, [&](std::size_t block) {
+    Grouper grouper(plan);
+    blocks.for_each_batch(block, projection, [&](const Batch& batch) { grouper.add(batch); });
+    of_blocks[block] = std::move(grouper.groups);
+  });
+  Groups all = Grouper(plan).groups;
+  for (Groups& groups : of_blocks) all.merge(Groups(std::move(groups)));
+  return all;
+}
+
+Groups evaluate(const QueryPlan& plan, const SketchData& sketch, const Reach& reach) {
+  if (reach.evidence == Evidence::records) return evaluate_records(plan, sketch, reach.level);
   Grouper grouper(plan);
   const auto add = [&](const Batch& batch) { grouper.add(batch); };
-  if (evidence == Evidence::records) {
-    Projection projection;
-    project(plan, projection);
-    for_each_sampled_batch(sketch, sketch.sampled_units(), projection, add);
-  } else if (evidence == Evidence::documents) {
+  if (reach.evidence == Evidence::documents) {
     for_each_document(sketch, plan.reads_text_nodes(), add);
   } else {
     for_each_neighbourhood(sketch, names_sought_below(plan), add);
@@ -145,17 +131,17 @@ Answer answer_query(const QueryPlan& plan, const SketchData& sketch) {
   const PathIndex index(sketch.summary);
   const Reach reach = choose_evidence(sketch, plan, index);
   const bool uses_nodes = reach.evidence == Evidence::nodes;
-  const bool sees_everything = uses_nodes ? sketch.nodes->kept.threshold() == 0 : sketch.is_whole();
+  const bool sees_everything = uses_nodes ? sketch.nodes->kept.threshold() == 0 : sketch.is_whole(reach.level);
   std::optional<UnsampledWeight> unsampled;
   if (!sees_everything) {
     refuse_if_unreadable(reach);
     unsampled.emplace(reach, sketch);
   }
-  Answer answer = tabulate(reach, evaluate(plan, sketch, reach.evidence), unsampled ? &*unsampled : nullptr);
+  Answer answer = tabulate(reach, evaluate(plan, sketch, reach), unsampled ? &*unsampled : nullptr);
   if (uses_nodes)
     answer.notes.push_back(
         fmt::format("From the sample of {}.", count_of(sketch.nodes->kept.entries().size(), "node")));
-  compare_with_wanted_error(answer, plan, sketch);
+  compare_with_wanted_error(answer, reach);
   return limited(std::move(answer), plan.query);
 }
 

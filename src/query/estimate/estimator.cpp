@@ -53,13 +53,23 @@ Value extreme(bool least, const Tally& tally, const Knowledge& knowledge) {
   return {interval_within(seen.real(), possible, {})};
 }
 
+/// A sample of records says next to nothing of the values that it lacks, so without the field's own sample of distinct
+/// values there are only bounds.
 Value distinct(const Tally& tally, const Knowledge& knowledge) {
   const auto seen = tally.distinct;
+  const SummaryBounds::Field* const field = knowledge.field;
   double most = knowledge.count.high;
-  if (knowledge.field != nullptr && !knowledge.field->stats.values.many)
-    most = std::min(most, static_cast<double>(knowledge.field->stats.values.counts.size()));
-  if (knowledge.unsampled.values == 0 || seen == most) return exact_value(seen);
-  return {interval_within(seen, {seen, most}, {})};
+  if (field != nullptr && !field->stats.values.many)
+    most = std::min(most, static_cast<double>(field->stats.values.counts.size()));
+  const std::optional<Interval> of_field = field != nullptr ? field->distinct : std::nullopt;
+  if (of_field && of_field->exact) most = std::min(most, of_field->high.value_or(most));
+  if (knowledge.unsampled.values == 0 || seen >= most) return exact_value(seen);
+  if (!of_field) return {interval_within(NAN, {seen, most}, {})};
+  const Range bounds{of_field->low.value_or(0), of_field->high.value_or(HUGE_VAL)};
+  if (!field->exact) return {interval_within(NAN, {seen, std::max(bounds.high, seen + 1)}, {seen, most})};
+  if (of_field->exact) return {*of_field};
+  const Range with_room{bounds.low, std::max(bounds.high, seen + 1)};
+  return {interval_within(of_field->estimate.value_or(NAN), with_room, {seen, most})};
 }
 
 /// What was seen is there for certain; what was not is at most the other values, at their extremes.
@@ -85,11 +95,36 @@ bool has_whole_sum(const Tally& tally, const Knowledge& knowledge) {
          std::ranges::all_of(tally.sampled, [](const Tally::Sampled& unit) { return unit.sum == 0; });
 }
 
+/// With fewer, their spread says too little to choose between two estimates.
+constexpr std::size_t kFewestUnitsToCompare = 100;
+
+double estimated_count(const Tally& tally) {
+  double count = tally.count;
+  for (const Tally::Sampled& unit : tally.sampled) count += unit.count * unit.weight;
+  return count;
+}
+
+/// Σ(y − r)
+Total excess_over(double r, const Tally& tally, const Knowledge& knowledge) {
+  const UnsampledWeight::OfMeasure& most = knowledge.unsampled;
+  Total total{tally.sum.value().real() - r * tally.count, {}, {}};
+  total.positive.largest = most.positive + times(std::max(-r, 0.0), most.values);
+  total.negative.largest = most.negative + times(std::max(r, 0.0), most.values);
+  if (!knowledge.continued) {
+    total.positive.largest =
+        std::min(total.positive.largest, times(std::max(knowledge.values.high - r, 0.0), most.values));
+    total.negative.largest =
+        std::min(total.negative.largest, times(std::max(r - knowledge.values.low, 0.0), most.values));
+  }
+  for (const Tally::Sampled& unit : tally.sampled) total.add(unit.sum - r * unit.count, unit.weight);
+  return total;
+}
+
 }  // namespace
 
 Total Estimator::total_of(const Tally& tally, const UnsampledWeight::OfMeasure& unsampled) {
   Total total{tally.sum.value().real(), {.largest = unsampled.positive}, {.largest = unsampled.negative}};
-  for (const Tally::Sampled& unit : tally.sampled) total.add(unit.sum * unit.weight);
+  for (const Tally::Sampled& unit : tally.sampled) total.add(unit.sum, unit.weight);
   return total;
 }
 
@@ -125,37 +160,30 @@ Value Estimator::sum(const Measure& measure, const Tally& tally, const Knowledge
   }
   const Range possible = possible_sums(tally, knowledge);
   if (is_one_number(possible)) return has_values ? exact_value(possible.low) : without_values(tally, knowledge);
-  const Total total = total_of(tally, knowledge.unsampled);
+  Total total = total_of(tally, knowledge.unsampled);
   if (!std::isfinite(total.estimate())) refuse_too_large(measure.aggregate.name());
+  if (knowledge.count.is_point() && !knowledge.continued && tally.sampled.size() >= kFewestUnitsToCompare) {
+    // The exact count times the mean. It is the better, unless the sample favours large values already.
+    const double mean = total.estimate() / estimated_count(tally);
+    Total by_mean = excess_over(mean, tally, knowledge);
+    by_mean.certain += mean * knowledge.count.low;
+    if (intervals_.bounds(by_mean).width() < 0.9 * intervals_.bounds(total).width()) total = by_mean;
+  }
   return {interval_within(total.estimate(), intervals_.bounds(total), possible)};
 }
 
 Value Estimator::average(const Tally& tally, const Knowledge& knowledge) const {
-  double count = tally.count;
-  for (const Tally::Sampled& unit : tally.sampled) count += unit.count * unit.weight;
+  const double count = estimated_count(tally);
   if (count == 0) return without_values(tally, knowledge);
   if (is_complete(tally, knowledge)) return exact_value(tally.sum.mean(count));
   if (is_one_number(knowledge.values)) return exact_value(knowledge.values.low);
   const double certain = tally.sum.value().real();
   if (certain == 0 && has_whole_sum(tally, knowledge)) return exact_value(0);
   // With an exact count, a sum that is known gives the mean.
-  if (const Range sums = possible_sums(tally, knowledge); knowledge.count.is_point() && is_one_number(sums))
+  if (const Range sums = possible_sums(tally, knowledge); knowledge.count.is_point() && knowledge.count.low > 0 && is_one_number(sums))
     return exact_value(sums.low / knowledge.count.low);
-  const UnsampledWeight::OfMeasure& most = knowledge.unsampled;
   const double mean = total_of(tally, {}).estimate() / count;
-  const auto excess = [&](double r) {  // Σ(y − r)
-    Total total{certain - r * tally.count, {}, {}};
-    total.positive.largest = most.positive + times(std::max(-r, 0.0), most.values);
-    total.negative.largest = most.negative + times(std::max(r, 0.0), most.values);
-    if (!knowledge.continued) {
-      total.positive.largest =
-          std::min(total.positive.largest, times(std::max(knowledge.values.high - r, 0.0), most.values));
-      total.negative.largest =
-          std::min(total.negative.largest, times(std::max(r - knowledge.values.low, 0.0), most.values));
-    }
-    for (const Tally::Sampled& unit : tally.sampled) total.add((unit.sum - r * unit.count) * unit.weight);
-    return total;
-  };
+  const auto excess = [&](double r) { return excess_over(r, tally, knowledge); };
   return {interval_within(mean, intervals_.ratio_bounds(mean, knowledge.values, excess), knowledge.values)};
 }
 
@@ -164,8 +192,7 @@ Value Estimator::deviation(const Tally& tally, const Knowledge& knowledge) const
   if (is_complete(tally, knowledge)) return exact_or_nothing(standard_deviation(tally.sum, tally.squares, tally.count));
   const Range values = knowledge.values;
   const Range possible{0, (values.high - values.low) * std::numbers::sqrt2 / 2};  // which two values reach
-  double count = tally.count;
-  for (const Tally::Sampled& unit : tally.sampled) count += unit.count * unit.weight;
+  const double count = estimated_count(tally);
   if (tally.range.count < 2) return {interval_within(NAN, {}, possible)};
   const Estimator each(intervals_.stricter(0.5, 0.5));  // two intervals must both hold
   const Value mean = each.average(tally, knowledge);
@@ -179,7 +206,7 @@ Value Estimator::deviation(const Tally& tally, const Knowledge& knowledge) const
                 {.largest = times(std::max(furthest_in(values) - r, 0.0), knowledge.unsampled.values)},
                 {.largest = times(r, knowledge.unsampled.values)}};
     for (std::size_t i = 0; i < of_units.size(); ++i)
-      total.add((of_units[i] - r * tally.sampled[i].count) * tally.sampled[i].weight);
+      total.add(of_units[i] - r * tally.sampled[i].count, tally.sampled[i].weight);
     return total;
   };
   const double squares = excess(0).estimate() / count;
@@ -218,7 +245,7 @@ Value Estimator::quantile(double fraction, const Tally& tally, const Knowledge& 
                 {.largest = times(fraction, knowledge.unsampled.values)},
                 {.largest = times(1 - fraction, knowledge.unsampled.values)}};
     for (std::size_t i = 0; i < at_or_below.size(); ++i)
-      total.add((fraction * tally.sampled[i].count - at_or_below[i]) * tally.sampled[i].weight);
+      total.add(fraction * tally.sampled[i].count - at_or_below[i], tally.sampled[i].weight);
     return total;
   };
   const auto first_where = [&](const auto& holds, double otherwise) {
@@ -239,8 +266,8 @@ Range Estimator::share_bounds(const Tally& group, const UnsampledWeight::OfMeasu
   Total::Side rest = whole.positive;
   rest.sum = std::max(0.0, rest.sum - own.positive.sum);
   for (const Tally::Sampled& unit : group.sampled) {
-    const double in_all = all.sampled[unit.in_totals].sum * unit.weight;
-    rest.squares -= in_all * in_all - std::pow(in_all - unit.sum * unit.weight, 2);
+    const double in_all = all.sampled[unit.in_totals].sum;
+    rest.squares -= Total::variance_of(in_all, unit.weight) - Total::variance_of(in_all - unit.sum, unit.weight);
   }
   if (rest.squares < 1e-12 * whole.positive.squares) rest.sum = rest.squares = 0;
   const double estimate = own.estimate() / whole.estimate();

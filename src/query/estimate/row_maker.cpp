@@ -37,13 +37,17 @@ Knowledge RowMaker::knowledge(std::size_t measure, GroupKey key, double unsample
   Knowledge known{unsampled_->of_measure(measure, unsampled_count), {facts.low, facts.high}, {0, HUGE_VAL}};
   const bool total = asked.is_total_of_parts();
   known.count.high = bases.high == 0 ? 0 : bases.high * facts.most;
-  if (asked.aggregate.kind == Aggregate::count || total) known.count.low = bases.low;
+  const bool is_one_length = asked.expression.operation == Operation::string_length && facts.most <= 1;
+  if (asked.aggregate.kind == Aggregate::count || total || is_one_length) known.count.low = bases.low;
   known.continued = total && std::ranges::any_of(reach_->base.places, [&](const Place& place) {
                       return is_container(reach_->index, place);
                     });
   if (const auto& field = summary_bounds->field(measure)) {
     known.field = &*field;
     if (!total) known.count.high = std::min(known.count.high, field->nodes);
+    if (field->is_once_in_each_base && asked.wanted() == Wanted::number && !plan.number_rule().leaves_notes() &&
+        plan.query.thousands.empty())
+      known.count.low = bases.low;
   }
   return known;
 }

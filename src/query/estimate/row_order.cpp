@@ -43,8 +43,10 @@ Rank rank_of_key(std::string_view key) {
   return {Rank::kTexts, {}, {}, key};
 }
 
-Rank rank_of_estimate(const Value& value) {
+Rank rank_of_estimate(const Measure& measure, const Value& value) {
   if (value.estimate) return {Rank::kNumbers, number_of(value)};
+  // A distinct count may have only bounds. The lower is what the sample holds.
+  if (measure.aggregate.kind == Aggregate::distinct && value.low) return {Rank::kNumbers, *value.low};
   if (!value.dates || value.dates->estimate.empty()) return {};
   return {Rank::kTimes, {}, place_in_time(value.dates->estimate)};
 }
@@ -52,7 +54,8 @@ Rank rank_of_estimate(const Value& value) {
 }  // namespace
 
 void RowOrder::add(GroupId group, const Row& row) {
-  const Rank estimate = plan_.sort_by ? rank_of_estimate(row.values[*plan_.sort_by]) : Rank{};
+  const Rank estimate =
+      plan_.sort_by ? rank_of_estimate(plan_.measures[*plan_.sort_by], row.values[*plan_.sort_by]) : Rank{};
   const Rank key = row.key.empty() ? Rank{} : rank_of_key(row.key[plan_.first_key].value_or(""));
   entries_.push_back({estimate.rounded(), key.rounded(), group, estimate.section, key.section});
   if (estimate.rounded_away() != 0) rounded_away_[group] = estimate.rounded_away();

@@ -52,7 +52,9 @@ class Tallier {
     }
   }
 
-  [[nodiscard]] std::uint64_t unit_of(std::uint32_t row) const { return units_before_ + rows_.units[row]; }
+  [[nodiscard]] std::uint32_t unit_of(std::uint32_t row) const {
+    return static_cast<std::uint32_t>(units_before_ + rows_.units[row]);
+  }
 
  private:
   void add_text(std::string_view text, double weight, Tallies& tallies, GroupId group) const {
@@ -69,7 +71,7 @@ class Tallier {
   void add_sampled(double number, double values, std::uint32_t row, Tallies& tallies, GroupId group) const {
     std::vector<Tally::Sampled>& units = tallies.sampled[group];
     if (units.empty() || units.back().unit != unit_of(row))
-      units.push_back({unit_of(row), 1 / batch_.units[rows_.units[row]].probability});
+      units.push_back({unit_of(row), 0, 1 / batch_.units[rows_.units[row]].probability});
     units.back().sum += number;
     units.back().count += values;
     if (is_quantile_ || is_spread_) tallies.sampled_values[group].emplace_back(number, units.size() - 1);
@@ -275,7 +277,7 @@ void Grouper::tally(std::size_t measure, const Measured& found, const BaseRows& 
     tallier.add(row, tallies, group, is_sample);
     if (!has_shares || !is_sample || tallies.sampled.get(group).empty()) continue;
     if (Tally::Sampled& last = tallies.sampled[group].back(); last.unit == tallier.unit_of(row))
-      last.in_totals = totals.sampled[0].size() - 1;
+      last.in_totals = static_cast<std::uint32_t>(totals.sampled[0].size() - 1);
   }
 }
 

@@ -47,7 +47,7 @@ void Groups::merge(Groups&& other) {
   for (GroupId group = 0; group < places.size(); ++group) places[group] = keys.add(other.keys[group]);
   support.merge(std::move(other.support), places, [](std::uint64_t& ours, std::uint64_t theirs) { ours += theirs; });
   for (std::size_t i = 0; i < tallies.size(); ++i) {
-    tallies[i].merge(std::move(other.tallies[i]), places);
+    tallies[i].merge(std::move(other.tallies[i]), places, static_cast<std::uint32_t>(totals[i].sampled.get(0).size()));
     totals[i].merge(std::move(other.totals[i]), std::array<GroupId, 1>{});
   }
   overlap |= other.overlap;

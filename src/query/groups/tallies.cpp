@@ -19,7 +19,17 @@ Tally Tallies::of(GroupId group) const {
   return tally;
 }
 
-void Tallies::merge(Tallies&& other, std::span<const GroupId> places) {
+void Tallies::merge(Tallies&& other, std::span<const GroupId> places, std::uint32_t in_totals) {
+  for (GroupId group = 0; group < other.sampled_values.size(); ++group) {
+    const std::size_t units_before = sampled.get(places[group]).size();
+    for (const auto& [value, unit] : other.sampled_values.get(group))
+      sampled_values[places[group]].emplace_back(value, units_before + unit);
+  }
+  sampled.merge(std::move(other.sampled), places,
+                [&](std::vector<Tally::Sampled>& ours, std::vector<Tally::Sampled>& theirs) {
+                  for (Tally::Sampled& unit : theirs) unit.in_totals += in_totals;
+                  ours.insert(ours.end(), theirs.begin(), theirs.end());
+                });
   const auto merged = [](auto& ours, const auto& theirs) { ours.merge(theirs); };
   const auto added = [](double& ours, double theirs) { ours += theirs; };
   sum.merge(std::move(other.sum), places, merged);

@@ -27,6 +27,8 @@ class ByGroup {
     return group < cells_.size() ? cells_[group] : unwritten;
   }
 
+  [[nodiscard]] GroupId size() const { return static_cast<GroupId>(cells_.size()); }
+
   /// `places` gives our number for each of the other's groups.
   template <class Add>
   void merge(ByGroup&& other, std::span<const GroupId> places, const Add& add) {
@@ -47,11 +49,11 @@ class ByGroup {
 struct Tally {
   /// All that one unit, which might not have been kept, contributes.
   struct Sampled {
-    std::uint64_t unit = 0;
-    double weight = 0;  ///< 1/probability.
+    std::uint32_t unit = 0;       ///< Only to tell it from its neighbours.
+    std::uint32_t in_totals = 0;  ///< Where the same unit is in the tally over all base nodes.
+    double weight = 0;            ///< 1/probability.
     double sum = 0;
     double count = 0;
-    std::size_t in_totals = 0;  ///< Where the same unit is in the tally over all base nodes.
   };
   using SampledValue = std::pair<double, std::size_t>;  ///< With its unit's place in `sampled`.
 
@@ -73,8 +75,8 @@ struct Tally {
   [[nodiscard]] bool is_mixed() const { return dates > 0 && range.count > 0; }
 };
 
-/// The same for all groups, a column for each member. Only what has probability 1 merges and travels between ranks: an
-/// exact pass has nothing else.
+/// The same for all groups, a column for each member. Only what has probability 1 travels between ranks: an exact
+/// pass has nothing else.
 struct Tallies {
   ByGroup<ExactSum> sum, squares;
   ByGroup<double> count, missing, dates, distinct;
@@ -90,8 +92,9 @@ struct Tallies {
   [[nodiscard]] std::uint64_t kept() const { return kept_values + distinct_values_.size(); }
 
   [[nodiscard]] Tally of(GroupId group) const;
-  /// `places` gives our number for each of the other's groups.
-  void merge(Tallies&& other, std::span<const GroupId> places);
+  /// `places` gives our number for each of the other's groups. Its units come after `in_totals` others of the tally
+  /// over all base nodes.
+  void merge(Tallies&& other, std::span<const GroupId> places, std::uint32_t in_totals = 0);
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {

@@ -10,6 +10,7 @@
 
 namespace statsreduce {
 
+struct CondensingSteps;
 struct Feature;
 struct FieldCounter;
 struct PathRepeats;
@@ -31,6 +32,7 @@ struct OnTransition {
   std::uint8_t bucket;      ///< A copy of the counter's.
   std::uint64_t listed_in;  ///< The edition of the `RepeatFinder`'s list in which `watched_opens` lies.
   Slice watched_opens;
+  const CondensingSteps* steps;  ///< Null until a unit that takes it is condensed.
 };
 
 inline OnTransition& attached(Transition& transition) { return transition.attachment.as<OnTransition>(); }
@@ -40,6 +42,9 @@ inline const OnTransition& attached(const Transition& transition) { return trans
 struct OnPath {
   Feature* feature;  ///< It counts the path's occurrences.
   PathRepeats* repeats;
+  std::uint32_t time_field;  ///< Its number in the `TimeGapFinder`, from 1.
+  std::uint32_t times;       ///< 0 or 1 if no element of the path can hold more times than that.
+  std::uint32_t in_record, most_in_record;
 };
 
 inline OnPath& attached(Path& path) { return path.attachment.as<OnPath>(); }

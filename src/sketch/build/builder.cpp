@@ -4,6 +4,8 @@
 //   the scanner's loop    adds up bounds on all those chances, here 0.05 and a little: the unit's score
 //   on_small_records      u = 0.7 is above the score, as for most units, and that is all that the unit costs
 //   on_unit               u = 0.03 is below it, so the unit is weighed; the amount's feature admits it
+//
+// Each level has its own thresholds, and gets the unit in its own form.
 #include "sketch/build/builder.hpp"
 
 #include "outline/xml_pass.hpp"
@@ -24,9 +26,12 @@ class SketchBuilder final : public UnitConsumer {
         sketch_(options),
         drop_(options.drop, options.size),
         records_(options.size),
-        uniform_(records_.features().uniform()),
-        elements_(records_.features().elements()),
-        values_(records_.features(), drop_, repeats_),
+        uniform_(records_.features().of_unit(Features::kUniform)),
+        elements_(records_.features().of_unit(Features::kElements)),
+        bytes_(records_.features().of_unit(Features::kBytes)),
+        condenser_(records_, drop_),
+        values_(records_.features(), drop_, {*sketch_.distinct, options.seed},
+                {repeats_, condenser_, time_gaps_, after_keys_}),
         nodes_(*sketch_.nodes, units.scanner(), drop_) {
     units.observe_fields(values_);
     units.keep_out(drop_);
@@ -40,25 +45,34 @@ class SketchBuilder final : public UnitConsumer {
   }
 
   void on_small_records(std::span<const SmallRecord> records, const Splitter& splitter) override {
+    if (records_.has_copy()) return UnitConsumer::on_small_records(records, splitter);
     const std::uint64_t seed = sketch_.options.seed;
     const std::uint64_t shard = units_.shard_id();
     const std::uint64_t window = units_.scanner().window_offset();
     const std::uint64_t uniform = to_rate(uniform_.rate());
     const std::uint64_t per_element = to_rate(elements_.rate());
+    const std::uint64_t per_byte = to_rate(bytes_.rate());
     const std::uint64_t per_node = to_rate(nodes_.rate());
+    const std::uint64_t uncounted = uncounted_elements(splitter.most_elements());
+    const std::span<const Token> tape = units_.scanner().tape();
     for (const SmallRecord& record : records) {
+      Path& path = *tape[record.first_token].transition->boundary.next;
+      if (needs_look_within(path)) look_within(path, tokens_of(record.first(tape), record.last(tape)));
+      if (record.elements > uncounted) values_.count_paths(tokens_of(record.first(tape), record.last(tape)));
       const std::uint64_t bits = unit_bits(seed, shard, window + record.begin);
-      if (as_rate(bits) < std::max({uniform, record.elements * per_element, record.score}) ||
+      if (as_rate(bits) < std::max({uniform, record.elements * per_element, record.bytes * per_byte, record.score}) ||
           as_rate(NodeSampler::first_draw(bits)) < record.elements * per_node) [[unlikely]]
-        on_unit(splitter.unit_of(record));
+        offer(splitter.unit_of(record), bits);
     }
   }
 
   void on_unit(const Unit& unit) override {
-    const std::uint64_t bits = random_bits(unit.offset);
-    if (as_rate(bits) < unit.score) values_.weigh(unit, units_.scanner(), as_rate(bits), weighted_);
-    offer_to_features(unit, to_unit_interval(bits));
-    nodes_.offer(unit, bits);
+    if (unit.kind == UnitKind::record && needs_look_within(*unit.path))
+      look_within(*unit.path, tokens_of(unit.first, unit.last));
+    if (unit.elements > uncounted_elements(units_.splitter().most_elements()))
+      values_.count_paths(tokens_of(unit.first, unit.last));
+    if (records_.has_copy()) records_.copy().add(as_kept(unit), xml_of(unit));
+    offer(unit, random_bits(unit.offset));
   }
 
   void on_inclusion(std::uint64_t input, std::uint64_t /*offset*/) override {
@@ -77,11 +91,12 @@ class SketchBuilder final : public UnitConsumer {
 
   SketchData finish(Outline&& outline) {
     static_cast<Outline&>(sketch_) = std::move(outline);
-    Stratum& stratum = sketch_.strata[SampleRules::current()];
-    *stratum.sample = std::move(records_);
+    records_.settle();
+    sketch_.strata[SampleRules::current()] = Stratum(std::move(records_));
+    sketch_.distinct->settle();
+    sketch_.within_records.merge(drop_.names_fields() ? WithinRecords::unknown()
+                                                      : WithinRecords{time_gaps_.finish(), true, after_keys_.finish()});
     scrub_outline(sketch_, drop_);
-    stratum.sample->settle();
-    stratum.update_extent();
     return std::move(sketch_);
   }
 
@@ -90,23 +105,73 @@ class SketchBuilder final : public UnitConsumer {
     return unit_bits(sketch_.options.seed, units_.shard_id(), offset);
   }
 
+  [[nodiscard]] RecordTokens tokens_of(TapePosition first, TapePosition last) const {
+    return {units_.scanner().tape(), units_.scanner().window().data(), first, last};
+  }
+
+  [[nodiscard]] bool needs_look_within(Path& record) const {
+    return time_gaps_.needs_look(record) || after_keys_.needs_look();
+  }
+
+  void look_within(Path& path, const RecordTokens& record) {
+    if (time_gaps_.needs_look(path)) time_gaps_.look(record);
+    if (after_keys_.needs_look()) after_keys_.look(record);
+  }
+
+  /// Adds its contexts to the sample.
+  KeptUnit as_kept(const Unit& unit) {
+    const std::uint64_t context = units_.add_contexts(units_.splitter().containers(), records_.contexts());
+    return {units_.shard_id(), unit.offset, context, 0, 0, static_cast<std::uint16_t>(unit.leading_rank), unit.kind};
+  }
+
+  std::string_view xml_of(const Unit& unit) {
+    return units_.without_dropped(unit.bytes, unit.kind == UnitKind::text ? *unit.path : *unit.path->parent);
+  }
+
+  void offer(const Unit& unit, std::uint64_t bits) {
+    if (as_rate(bits) < unit.score) values_.weigh(unit, units_.scanner(), as_rate(bits), weighted_);
+    offer_to_features(unit, to_unit_interval(bits));
+    nodes_.offer(unit, bits);
+  }
+
   void offer_to_features(const Unit& unit, double draw) {
-    if (admitted_.size() < weighted_.size() + 2) admitted_.resize(weighted_.size() + 2);
-    std::size_t count = 0;
+    if (admitted_.facts.size() < weighted_.size() + 3) {
+      for (const Level level : kLevels) admitted_[level].resize(weighted_.size() + 3);
+    }
+    ByLevel<std::size_t> admissions;
     const auto consider = [&](Feature& feature, double weight) {
-      admitted_[count] = {&feature, weight / draw};
-      count += feature.kept.admits(weight / draw) ? 1U : 0U;
+      const double priority = feature.rounded(weight) / draw;
+      admitted_.facts[admissions.facts] = admitted_.names[admissions.names] =
+          admitted_.whole[admissions.whole] = {&feature, priority};
+      admissions.facts += feature.kept.facts.admits(priority) ? 1U : 0U;
+      admissions.names += feature.kept.names.admits(priority) ? 1U : 0U;
+      admissions.whole += feature.kept.whole.admits(priority) ? 1U : 0U;
     };
     consider(uniform_, 1);
     consider(elements_, unit.elements);
+    consider(bytes_, static_cast<double>(unit.bytes.size()));
     for (Feature* feature : weighted_) consider(*feature, std::exchange(feature->weight, 0));
     weighted_.clear();
-    if (count == 0) return;
-    const std::uint64_t context = units_.add_contexts(units_.splitter().containers(), records_.contexts());
-    const KeptUnit kept{units_.shard_id(), unit.offset, context, 0, static_cast<std::uint16_t>(unit.leading_rank),
-                        unit.kind};
-    const Path& parent = unit.kind == UnitKind::text ? *unit.path : *unit.path->parent;
-    records_.add(kept, units_.without_dropped(unit.bytes, parent), std::span(admitted_).first(count));
+    // No query on a condensed level reads the text between records.
+    if (unit.kind == UnitKind::text) admissions.facts = admissions.names = 0;
+    if (admissions.facts + admissions.names + admissions.whole == 0) return;
+    const KeptUnit kept = as_kept(unit);
+    for (const Level level : kLevels) {
+      if (admissions[level] > 0) keep(level, unit, kept, std::span(admitted_[level]).first(admissions[level]));
+    }
+  }
+
+  void keep(Level level, const Unit& unit, KeptUnit kept, std::span<const Admission> admissions) {
+    std::string_view bytes;
+    if (level == Level::whole) {
+      bytes = xml_of(unit);
+      kept.cost = static_cast<std::uint32_t>(bytes.size());
+    } else if (!kept.is_in_context()) {
+      const Condenser::Row row = condenser_.condense(level, tokens_of(unit.first, unit.last));
+      bytes = row.bytes;
+      kept.cost = row.cost;
+    }
+    records_.add(level, kept, bytes, admissions);
   }
 
   UnitReader& units_;
@@ -115,11 +180,15 @@ class SketchBuilder final : public UnitConsumer {
   RecordSample records_;
   Feature& uniform_;
   Feature& elements_;
+  Feature& bytes_;
   RepeatFinder repeats_;
+  Condenser condenser_;
+  TimeGapFinder time_gaps_;
+  AfterKeyFinder after_keys_;
   ValueCounter values_;
   NodeSampler nodes_;
   std::vector<Feature*> weighted_;  ///< For the unit at hand.
-  std::vector<Admission> admitted_;
+  ByLevel<std::vector<Admission>> admitted_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace statsreduce {
 
-/// The pass that makes a sketch: the outline, the facts of every field, and both samples.
+/// The pass that makes a sketch: the outline, the facts of every field, and the samples.
 PassOf<SketchData> sketch_pass(const SketchOptions& options);
 
 }  // namespace statsreduce

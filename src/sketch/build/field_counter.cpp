@@ -41,12 +41,6 @@ std::uint64_t day_near(Instant instant, int days) {
   return day_of(text.data());
 }
 
-bool is_dropped(const DropRule& rule, const Path& field) {
-  if (!rule.names_fields()) return false;
-  if (field.is_attribute()) return DropCursor(rule, field.parent->names()).drops_attribute(field.name);
-  return DropCursor(rule, field.names()).drops_text();
-}
-
 /// How many attributes stand before the one whose value begins in this state.
 std::uint32_t place_in_tag(const State& state) {
   std::uint32_t place = 0;
@@ -68,6 +62,8 @@ void clear_known(FieldCounter& counter) {
   for (const KnownValue& value : counter.known) {
     if (counter.few) {
       counter.stats.add(value.text, value.parsed, value.count);
+      if (!value.text.empty() && value.count > value.written_long)
+        counter.distinct.add_text(value.text, value.count - value.written_long);
     } else if (value.count > 0) {
       counter.stats.dates += value.count;
       counter.stats.months.add(value.text, value.count);
@@ -78,6 +74,12 @@ void clear_known(FieldCounter& counter) {
 }
 
 }  // namespace
+
+bool is_dropped(const DropRule& rule, const Path& field) {
+  if (!rule.names_fields()) return false;
+  if (field.is_attribute()) return DropCursor(rule, field.parent->names()).drops_attribute(field.name);
+  return DropCursor(rule, field.names()).drops_text();
+}
 
 void FieldCounter::weigh(const ParsedValue& parsed, const KnownValue* value, std::vector<Feature*>& weighted) const {
   if (is_number(parsed) && numeric != nullptr)
@@ -104,19 +106,24 @@ void FieldCounter::check_date(std::string_view one) {
   if (stats.type != ValueType::text && one.size() <= TimeShape::kLongest) (*time_shapes)[one.size()] = TimeShape(one);
 }
 
-void FieldCounter::start(FieldId field, Quoting written_as, bool is_dropped) {
+void FieldCounter::start(Path& of_path, FieldId field, bool is_dropped, DistinctCounter::Shared& shared) {
+  path = &of_path;
   id = field;
-  quoting = written_as;
+  quoting = path->is_attribute() ? Quoting::attribute : Quoting::content;
   dropped = is_dropped;
   few = !dropped;
   expect = dropped ? text : short_spelling;
-  if (dropped) stats.forget_values();
+  if (dropped) {
+    stats.forget_values();
+  } else {
+    distinct = {shared, id, {path->hash}};
+  }
 }
 
 Rate FieldCounter::rate(const ParsedValue& parsed, const KnownValue* value) const {
   double total = 0;
   if (is_number(parsed) && numeric != nullptr && parsed.number != 0) {
-    total = numeric->kept.threshold() > 1e-20 ? std::abs(parsed.number) * numeric->rate() : 1;
+    total = numeric->least_threshold() > 1e-20 ? std::abs(parsed.number) * numeric->rate() : 1;
   }
   if (value != nullptr && value->feature != nullptr) total += value->feature->rate();
   if (value != nullptr && value->month != nullptr) total += value->month->rate();
@@ -127,8 +134,7 @@ FieldCounter& FieldCounters::of(Path& field) {
   const auto [entry, added] = counters_.try_emplace(&field);
   FieldCounter& counter = entry->second;
   if (!added) return counter;
-  counter.start({field.hash, false}, field.is_attribute() ? Quoting::attribute : Quoting::content,
-                is_dropped(drop_, field));
+  counter.start(field, {field.hash, false}, is_dropped(drop_, field), distinct_);
   counter.bucket = static_cast<std::uint8_t>(counters_.size() % kBuckets);
   return counter;
 }
@@ -177,8 +183,7 @@ FieldCounter& FieldCounters::add_key(FieldCounter& unkeyed, const std::string& n
   std::unique_ptr<FieldCounter>& counter = no_room ? unkeyed.other_keys : unkeyed.keyed[name];
   if (counter) return *counter;
   counter = std::make_unique<FieldCounter>();
-  counter->start(unkeyed.id.with_key(no_room ? "" : name), unkeyed.quoting, unkeyed.dropped);
-
+  counter->start(*unkeyed.path, unkeyed.id.with_key(no_room ? "" : name), unkeyed.dropped, distinct_);
   ++keyed_counters_;
   return *counter;
 }
@@ -199,7 +204,12 @@ FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view r
     (counter.digit_rates = std::make_unique<std::array<Rate, 256>>())->fill(kCertain);
   }
 
+  if (parsed.kind == ValueKind::date) time_gaps_.add_field(*counter.path);
+
   KnownValue* value = counter.few ? know(counter, text, parsed) : nullptr;
+  // A long spelling must be hashed as it is written, whether or not the field has few values.
+  const bool is_written_long = DistinctCounter::is_long(raw);
+  if ((!counter.few || is_written_long) && !text.empty() && times > 0) counter.distinct.add_raw(raw, counter.quoting);
   const bool by_month = !counter.few && parsed.kind == ValueKind::date && !counter.stats.months.many;
   if (by_month) {
     value = know(counter, month_of(text), parsed);
@@ -215,6 +225,10 @@ FieldCounters::Seen FieldCounters::see(FieldCounter& counter, std::string_view r
     return {parsed};
   }
   value->count += times;
+  if (is_written_long && !by_month) {
+    value->written_long += times;
+    return {parsed, value};
+  }
   if (counter.table.size() == kMostSpellings) clear_spellings(counter);
   if (counter.table.find(spelling) == nullptr) {
     const auto place = static_cast<std::uint16_t>(value - counter.known.data());
@@ -264,6 +278,7 @@ void FieldCounters::flush(const NodeOfPath& node_of) {
     PathNode& node = node_of(*path);
     const auto settled = [&node](FieldCounter& one) -> const FieldStats& {
       clear_known(one);
+      one.distinct.finish(one.stats.count());
       node.longest_blank = std::max(node.longest_blank, one.longest_blank);
       return one.stats;
     };

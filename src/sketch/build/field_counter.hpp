@@ -13,7 +13,9 @@
 #include "outline/unit_reader.hpp"
 #include "scan/automaton.hpp"
 #include "sketch/build/attachments.hpp"
+#include "sketch/build/distinct_counter.hpp"
 #include "sketch/build/spelling_table.hpp"
+#include "sketch/build/time_gap_finder.hpp"
 #include "sketch/build/time_shape.hpp"
 #include "sketch/model/features.hpp"
 #include "xml/decode.hpp"
@@ -26,7 +28,8 @@ struct KnownValue {
   ParsedValue parsed;
   Feature* feature = nullptr;
   Feature* month = nullptr;
-  std::uint64_t count = 0;  ///< Beside the counts of its spellings.
+  std::uint64_t count = 0;         ///< Beside the counts of its spellings.
+  std::uint64_t written_long = 0;  ///< Those of `count` that the distinct values already have.
 };
 
 /// One field's running count. The hot loop works on its first members; `FieldCounters` has the slow paths.
@@ -47,6 +50,7 @@ struct alignas(64) FieldCounter {
   std::uint64_t greatest_digits = 0;
   /// By the top byte of a number's digits: a bound on its rate, which like a slot's may be out of date.
   std::unique_ptr<std::array<Rate, 256>> digit_rates;
+  DistinctCounter distinct;  ///< While the values are few, it gets them only from `known`.
   FieldStats stats;
   /// As `day_of` gives them. In any zone, a time on a day between these two is within the range in `stats`.
   std::uint64_t first_day = UINT64_MAX, last_day = 0;
@@ -59,6 +63,7 @@ struct alignas(64) FieldCounter {
   std::vector<KnownValue> known;
   TextMap<std::uint32_t> known_by_text;
   FieldId id;
+  Path* path = nullptr;
 
   Quoting quoting = Quoting::content;
 
@@ -88,7 +93,7 @@ struct alignas(64) FieldCounter {
   /// Widens the type by one that starts like a date, and remembers its shape.
   void check_date(std::string_view one);
   /// Makes a new counter ready.
-  void start(FieldId field, Quoting written_as, bool is_dropped);
+  void start(Path& of_path, FieldId field, bool is_dropped, DistinctCounter::Shared& shared);
   void update_numeric_rate() { numeric_rate = static_cast<float>(numeric->rate() * kCertain * 1.001); }  // floats round
 };
 
@@ -104,10 +109,13 @@ inline void add_weight(Feature& feature, double weight, std::vector<Feature*>& w
   feature.weight += weight;
 }
 
+bool is_dropped(const DropRule& rule, const Path& field);
+
 /// Counts the values of all fields, between two flushes of the automaton.
 class FieldCounters {
  public:
-  FieldCounters(Features& features, const DropRule& drop) : features_(features), drop_(drop) {
+  FieldCounters(Features& features, const DropRule& drop, DistinctCounter::Shared distinct, TimeGapFinder& time_gaps)
+      : features_(features), drop_(drop), distinct_(std::move(distinct)), time_gaps_(time_gaps) {
     beside_children_.expect = FieldCounter::blank;
   }
 
@@ -149,6 +157,8 @@ class FieldCounters {
 
   Features& features_;
   const DropRule& drop_;
+  DistinctCounter::Shared distinct_;
+  TimeGapFinder& time_gaps_;
   std::unordered_map<Path*, FieldCounter> counters_;
   FieldCounter no_field_;
   FieldCounter beside_children_;     ///< It counts nothing, and serves a transition until text has stood before it.

@@ -153,10 +153,10 @@ constexpr auto kCeilings = [] {
 /// Whether a value is short, and as it would be decoded and trimmed.
 HWY_INLINE bool is_plain(std::string_view raw) {
   if (raw.empty() || raw.size() > 32 || raw.front() == ' ' || raw.back() == ' ') return false;
-  const hn::CappedTag<std::int8_t, 32> d;
+  const hn::CappedTag<std::uint8_t, 32> d;
   std::uint64_t special = 0;
   for (std::size_t i = 0; i < 32; i += hn::Lanes(d)) {
-    const auto bytes = hn::LoadU(d, reinterpret_cast<const std::int8_t*>(raw.data()) + i);
+    const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(raw.data()) + i);
     const auto markup = hn::Or(hn::Eq(bytes, hn::Set(d, '&')), hn::Eq(bytes, hn::Set(d, '<')));
     special |= bits_of(d, hn::Or(markup, hn::Lt(bytes, hn::Set(d, ' ')))) << i;
   }

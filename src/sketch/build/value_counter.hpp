@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "outline/unit_reader.hpp"
+#include "sketch/build/after_key_finder.hpp"
+#include "sketch/build/condenser.hpp"
 #include "sketch/build/field_counter.hpp"
 #include "sketch/build/repeat_finder.hpp"
 
@@ -13,8 +15,18 @@ namespace statsreduce {
 /// its rate. Later, for the few units whose rates could keep them, it finds the true weights.
 class ValueCounter final : public FieldObserver {
  public:
-  ValueCounter(Features& features, const DropRule& drop, RepeatFinder& repeats)
-      : features_(features), counters_(features, drop), repeats_(repeats) {}
+  /// The other parts of sketching that keep something on transitions or paths. It tells them of each change.
+  struct Followers {
+    RepeatFinder& repeats;
+    Condenser& condenser;
+    TimeGapFinder& time_gaps;
+    AfterKeyFinder& after_keys;
+  };
+
+  ValueCounter(Features& features, const DropRule& drop, DistinctCounter::Shared distinct, Followers followers)
+      : features_(features),
+        counters_(features, drop, std::move(distinct), followers.time_gaps),
+        followers_(followers) {}
 
   void walk(Tokenizer& tokenizer) override;
   void prepare(Transition& transition) override;
@@ -25,14 +37,21 @@ class ValueCounter final : public FieldObserver {
   /// Sets `Feature::weight` for each feature that could keep the unit at this `key`, and lists those in `weighted`.
   void weigh(const Unit& unit, const Scanner& scanner, std::uint64_t key, std::vector<Feature*>& weighted);
 
+  /// For `PathNode::most_in_record`.
+  void count_paths(const RecordTokens& record);
+
  private:
-  void weigh_paths(const Unit& unit, std::span<const Token> tokens, std::vector<Feature*>& weighted);
+  /// Calls `visit(transition, ops, times)` for all that a unit has.
+  template <class Visit>
+  void for_each_transition(const RecordTokens& unit, const Visit& visit);
+  void weigh_paths(const RecordTokens& unit, std::vector<Feature*>& weighted);
 
   Features& features_;
   FieldCounters counters_;
-  RepeatFinder& repeats_;
+  Followers followers_;
   std::vector<Path*> paths_;  ///< That have a feature.
   std::vector<Transition*> transitions_taken_;
+  std::vector<OnPath*> paths_counted_;
   std::uint64_t units_weighed_ = 0;
 };
 

@@ -54,11 +54,12 @@ HWY_INLINE Rate try_digits(FieldCounter& counter, std::string_view value, std::s
   if (HWY_UNLIKELY(static_cast<unsigned char>(*value.data() - '1') >= 9)) return kUnplaced;
   const std::size_t point = point_of_plain_number(value);
   if (point != value.size() && HWY_UNLIKELY(point == kNoPoint || !has_fractions(counter))) return kUnplaced;
-  return use.digits(counter, digits_of(value, point), raw);
+  return use.digits(counter, digits_of(value, point), value, raw);
 }
 
 template <class Use>
 HWY_INLINE Rate try_number(FieldCounter& counter, std::string_view value, std::string_view raw, const Use& use) {
+  const std::string_view with_sign = value;
   const std::size_t sign = *value.data() == '-' ? 1 : 0;
   value = {value.data() + sign, value.size() - sign};
   const std::size_t point = point_of_plain_number(value);
@@ -67,7 +68,7 @@ HWY_INLINE Rate try_number(FieldCounter& counter, std::string_view value, std::s
   const bool is_real = point != value.size() || (sign != 0 && value[0] == '0');
   if (HWY_UNLIKELY((is_padded && !is_text(counter)) || (is_real && !has_fractions(counter)))) return kUnplaced;
   const double magnitude = value_of_plain_number(value, point);
-  return use.number(counter, sign != 0 ? 0 - magnitude : magnitude, raw);
+  return use.number(counter, sign != 0 ? 0 - magnitude : magnitude, with_sign, raw);
 }
 
 /// Tries all the quick tests for a field that has many values, and expects more of what it finds.
@@ -123,6 +124,19 @@ HWY_INLINE void note_length(FieldCounter& counter, std::string_view raw) {
   if (HWY_UNLIKELY(raw.size() > counter.stats.longest)) counter.stats.longest = raw.size();
 }
 
+/// Of a value of at most 16 bytes, as it would be decoded and trimmed.
+HWY_INLINE void note_short(FieldCounter& counter, std::string_view value) {
+  counter.distinct.add_short({word_of(value, 0), word_of(value, 1)});
+}
+
+/// Out of line, or it would take the loop's registers.
+HWY_NOINLINE void note_text(FieldCounter& counter, std::string_view raw) {
+  note_length(counter, raw);
+  if (!is_plain(raw)) return counter.distinct.add_raw(raw, counter.quoting);
+  if (raw.size() <= kShortValueBytes) return note_short(counter, raw);
+  counter.distinct.add_text(raw);
+}
+
 /// Spares the caller its test.
 HWY_INLINE Rate placed(Rate rate) {
   if (rate == kUnplaced) __builtin_unreachable();
@@ -140,12 +154,13 @@ struct Count {
 
   static HWY_INLINE Rate text(FieldCounter& counter, std::string_view raw) {
     ++counter.stats.texts;
-    note_length(counter, raw);
+    note_text(counter, raw);
     return 0;
   }
 
   /// A number that lies between two that were counted cannot change the range, so it needs no conversion.
-  static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view raw) {
+  static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view value,
+                                std::string_view raw) {
     if (HWY_UNLIKELY(digits <= counter.least_digits)) {
       counter.least_digits = digits;
       counter.greatest_digits = std::max(counter.greatest_digits, digits);
@@ -156,12 +171,14 @@ struct Count {
       return kUnplaced;
     }
     ++counter.stats.numbers.count;
+    note_short(counter, value);
     note_length(counter, raw);
     return placed((*counter.digit_rates)[digits >> 56]);
   }
 
-  static HWY_INLINE Rate number(FieldCounter& counter, double number, std::string_view raw) {
+  static HWY_INLINE Rate number(FieldCounter& counter, double number, std::string_view value, std::string_view raw) {
     counter.stats.numbers.add(number);
+    note_short(counter, value);
     note_length(counter, raw);
     const float rate = static_cast<float>(std::abs(number)) * counter.numeric_rate;
     return placed(static_cast<Rate>(static_cast<std::int32_t>(rate < kCertain ? rate : kCertain)) + 1);
@@ -172,7 +189,7 @@ struct Count {
   }
 
   static HWY_INLINE Rate date(FieldCounter& counter, SpellingTable::Slot& month, std::string_view raw) {
-    note_length(counter, raw);
+    note_text(counter, raw);
     return known(counter, month);
   }
 
@@ -194,12 +211,14 @@ struct Weigh {
 
   static HWY_INLINE Rate text(FieldCounter& /*counter*/, std::string_view /*raw*/) { return 0; }
 
-  static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view /*raw*/) {
+  static HWY_INLINE Rate digits(FieldCounter& counter, std::uint64_t digits, std::string_view /*value*/,
+                                std::string_view /*raw*/) {
     (*counter.digit_rates)[digits >> 56] = to_rate(kCeilings[digits >> 56] * counter.numeric->rate());
     return kUnplaced;
   }
 
-  [[nodiscard]] HWY_INLINE Rate number(FieldCounter& counter, double number, std::string_view /*raw*/) const {
+  [[nodiscard]] HWY_INLINE Rate number(FieldCounter& counter, double number, std::string_view /*value*/,
+                                       std::string_view /*raw*/) const {
     add_weight(*counter.numeric, std::abs(number), weighted);
     counter.update_numeric_rate();
     return 0;

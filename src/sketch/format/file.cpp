@@ -5,44 +5,20 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "sketch/format/format_1.hpp"
-#include "sketch/format/sections.hpp"
-#include "sketch/format/soundness.hpp"
+#include "sketch/format/stratum_sections.hpp"
 
 namespace statsreduce {
 namespace {
 
-/// The version of each kind of section that we write. To change what one holds, raise its version, and read the older
-/// one in `read_sections`.
-const std::map<std::string, std::uint32_t, std::less<>> kSectionVersions{
-    {"options", 1}, {"outline", 1}, {"strata", 1}, {"records", 1}, {"nodes", 1}};
-
-/// `records` of `records/0`.
-std::string_view kind_of(std::string_view section) { return section.substr(0, section.find('/')); }
-
-SectionEntry section(const std::string& name) { return {name, kSectionVersions.find(kind_of(name))->second}; }
-
-std::string records_section(std::size_t stratum) { return fmt::format("records/{}", stratum); }
-
-using StratumList = std::map<SampleRules, Stratum::Extent>;
+using StratumList = std::map<SampleRules, StratumEntry>;
 
 [[noreturn]] void refuse_newer(const std::string& name, std::string_view what) {
   fail(Fault::input, "{}: this sketch has {}; use a newer statsreduce", name, what);
 }
 
-template <class Work>
-auto naming_damage(const std::string& name, const Work& work) {
-  try {
-    return work();
-  } catch (const ReadError& error) {
-    fail(Fault::input, "{}: the sketch is damaged: {}", name, error.what());
-  } catch (const MalformedArchive& error) {
-    fail(Fault::input, "{}: the sketch is damaged: {}", name, error.what());
-  }
-}
-
 void check_known(const std::string& name, const std::vector<SectionEntry>& directory) {
   for (const SectionEntry& entry : directory) {
-    const auto known = kSectionVersions.find(kind_of(entry.name));
+    const auto known = kSectionVersions.find(kind_of_section(entry.name));
     if (known == kSectionVersions.end()) {
       if (entry.essential)
         refuse_newer(name, fmt::format("a section {}, which this program does not know", quote(entry.name)));
@@ -53,37 +29,30 @@ void check_known(const std::string& name, const std::vector<SectionEntry>& direc
   }
 }
 
-/// A sample that is read from its section when first used, and then checked.
-template <class Sample, class Check>
-Lazy<Sample> lazy_section(const std::shared_ptr<const SectionReader>& file, const std::string& name,
-                          const std::string& section, Check check) {
-  return Lazy<Sample>::from([=] {
-    return naming_damage(name, [&] {
-      Sample sample;
-      file->read(section, sample);
-      check(sample);
-      return sample;
-    });
-  });
-}
-
 SketchData read_sections(std::shared_ptr<const StoredBytes> bytes, const std::string& name, Soundness::Of of) {
-  const auto file = std::make_shared<const SectionReader>(std::move(bytes));
-  check_known(name, file->directory());
+  SectionReader sections(std::move(bytes));
+  check_known(name, sections.directory());
   SketchData sketch;
   StratumList strata;
-  file->read("options", sketch.options, sketch.joins_dropped_text);
-  file->read("outline", static_cast<Outline&>(sketch));
-  file->read("strata", strata);
-  const auto soundness = std::make_shared<const Soundness>(sketch, of);
-  for (const auto& [rules, extent] : strata) {
+  sections.read("options", sketch.options, sketch.joins_dropped_text);
+  sections.read("outline", static_cast<Outline&>(sketch), sketch.within_records);
+  sections.read("strata", strata);
+  const auto file = std::make_shared<const StoredSections>(StoredSections{name, std::move(sections), {sketch, of}});
+  for (auto& [rules, entry] : strata) {
     if (rules.draws != SampleRules::current().draws) refuse_newer(name, "a sample that was drawn in another way");
-    const auto check = [soundness, listed = extent](const RecordSample& sample) { soundness->check(sample, listed); };
-    const std::string records = records_section(sketch.strata.size());
-    sketch.strata[rules] = {extent, lazy_section<RecordSample>(file, name, records, check)};
+    sketch.strata.emplace(rules, read_stratum(file, std::move(entry), sketch.strata.size(), sketch.options.seed));
   }
-  const auto check = [soundness](const NodeSample& sample) { soundness->check(sample); };
-  sketch.nodes = lazy_section<NodeSample>(file, name, "nodes", check);
+  sketch.nodes = read_later(file, [](const StoredSections& open) {
+    NodeSample nodes;
+    open.sections.read("nodes", nodes);
+    open.soundness.check(nodes);
+    return nodes;
+  });
+  sketch.distinct = read_later(file, [](const StoredSections& open) {
+    DistinctSample distinct;
+    open.sections.read("distinct", distinct);
+    return distinct;
+  });
   return sketch;
 }
 
@@ -109,18 +78,15 @@ bool is_intact(const std::string& path) {
 
 void write_sketch(const SketchData& sketch, const std::function<void(std::string_view)>& write, unsigned threads) {
   sketch.load_samples();  // so that damage shows before the first byte goes out
-  StratumList strata;
-  for (const auto& [rules, stratum] : sketch.strata) strata[rules] = stratum.extent;
   SectionWriter file(write, threads);
   file.add(section("options"), sketch.options, sketch.joins_dropped_text);
-  file.add(section("outline"), static_cast<const Outline&>(sketch));
+  file.add(section("outline"), static_cast<const Outline&>(sketch), sketch.within_records);
+  StratumList strata;
+  for (const auto& [rules, stratum] : sketch.strata)
+    strata.emplace(rules, write_stratum(file, sketch, stratum, strata.size()));
   file.add(section("strata"), strata);
-  std::size_t number = 0;
-  for (const auto& [rules, stratum] : sketch.strata) {
-    invariant(stratum.extent == Stratum::Extent::of(*stratum.sample), "a stratum is measured after each change");
-    file.add(section(records_section(number++)), *stratum.sample);
-  }
-  file.add(section("nodes"), *sketch.nodes);
+  file.add_bytes(section("nodes"), to_portable(*sketch.nodes), Effort::least);
+  file.add(section("distinct"), *sketch.distinct);
   file.finish();
 }
 

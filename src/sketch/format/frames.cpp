@@ -9,37 +9,24 @@ namespace statsreduce {
 namespace {
 
 constexpr std::size_t kFrameBytes = 2 << 20;
-constexpr std::size_t kWorthAThread = 64 << 10;
-/// Nearly twice as fast as level -1, which would take up to a tenth of a scan of 2 GB, for about twice the size.
-constexpr int kCompressionLevel = -16;
-
-std::string compress_frame(std::string_view bytes) {
-  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
-  const std::size_t size = ZSTD_compress(frame.data(), frame.size(), bytes.data(), bytes.size(), kCompressionLevel);
-  if (ZSTD_isError(size) != 0) throw std::bad_alloc();
-  frame.resize(size);
-  return frame;
-}
 
 }  // namespace
 
-void FrameWriter::write(std::string_view bytes) {
+std::string compress_frames(std::string_view bytes, Effort effort) {
+  const int level = effort == Effort::least ? -16 : 1;
+  std::string frames;
   for (std::size_t at = 0; at < bytes.size(); at += kFrameBytes) {
     const std::string_view part = bytes.substr(at, kFrameBytes);
-    if (threads_ > 1 && (part.size() >= kWorthAThread || !running_.empty())) {
-      running_.push_back(std::async(std::launch::async, compress_frame, std::string(part)));
-      emit_finished(threads_);
-    } else {
-      emit_(compress_frame(part));
-    }
+    const std::size_t start = frames.size();
+    frames.resize(start + ZSTD_compressBound(part.size()));
+    const std::size_t size = ZSTD_compress(&frames[start], frames.size() - start, part.data(), part.size(), level);
+    if (ZSTD_isError(size) != 0) throw std::bad_alloc();
+    frames.resize(start + size);
   }
+  return frames;
 }
 
-void FrameWriter::emit_finished(std::size_t may_still_run) {
-  for (; running_.size() > may_still_run; running_.pop_front()) emit_(running_.front().get());
-}
-
-std::string decompress_frames(std::string_view frames) {
+std::string decompress_frames(std::string_view frames, std::size_t padding) {
   std::size_t total = 0;
   for (std::string_view rest = frames; !rest.empty();) {
     const std::size_t packed = ZSTD_findFrameCompressedSize(rest.data(), rest.size());
@@ -49,8 +36,8 @@ std::string decompress_frames(std::string_view frames) {
     rest.remove_prefix(packed);
   }
   std::string payload;
-  reserve_large(payload, total);
-  payload.resize(total);
+  reserve_large(payload, total + padding);
+  payload.resize(total + padding);
   if (ZSTD_decompress(payload.data(), total, frames.data(), frames.size()) != total)
     throw ReadError("a frame is not valid");
   return payload;

@@ -1,31 +1,21 @@
 #pragma once
 
-#include <deque>
-#include <functional>
-#include <future>
 #include <string>
 #include <string_view>
 
 namespace statsreduce {
 
-/// Compresses a stream as independent zstd frames, so that other threads can work while the caller makes more.
-class FrameWriter {
- public:
-  FrameWriter(std::function<void(std::string_view)> emit, unsigned threads)
-      : emit_(std::move(emit)), threads_(threads) {}
-
-  void write(std::string_view bytes);
-  void finish() { emit_finished(0); }
-
- private:
-  void emit_finished(std::size_t may_still_run);
-
-  std::function<void(std::string_view)> emit_;
-  unsigned threads_;
-  std::deque<std::future<std::string>> running_;
+enum class Effort {
+  /// Nearly twice as fast as zstd's level -1, which would take a tenth of a scan of 2 GB, for about twice the size.
+  least,
+  /// With entropy coding, which halves digits and codes.
+  fair,
 };
 
-/// Throws `ReadError`.
-std::string decompress_frames(std::string_view frames);
+/// As zstd frames of at most 2 MiB each, so that a damaged size cannot ask for much memory.
+std::string compress_frames(std::string_view bytes, Effort effort);
+
+/// With `padding` zeros after the content. Throws `ReadError`.
+std::string decompress_frames(std::string_view frames, std::size_t padding = 0);
 
 }  // namespace statsreduce

@@ -14,6 +14,7 @@ namespace {
 /// The line ends and the high byte show at once if a transfer treated the file as text.
 constexpr std::size_t kHeaderBytes = kSketchMagic.size() + 1;
 constexpr std::size_t kWordBytes = 8;
+constexpr std::size_t kWorthAThread = 64 << 10;
 /// The directory's offset, its checksum, and that of the whole file.
 constexpr std::size_t kTrailerBytes = 3 * kWordBytes;
 
@@ -81,25 +82,29 @@ void SectionWriter::write(std::string_view bytes) {
   emit_(bytes);
 }
 
-void SectionWriter::add_section(SectionEntry entry, const std::function<void(PortableWriter&)>& write_values) {
-  entry.offset = written_;
-  XXH3_state_t checksum{};
-  XXH3_64bits_reset(&checksum);
-  const auto write_frame = [&](std::string_view frame) {
-    XXH3_64bits_update(&checksum, frame.data(), frame.size());
-    write(frame);
-  };
-  FrameWriter frames(write_frame, threads_);
-  PortableWriter values([&](std::string_view bytes) { frames.write(bytes); });
-  write_values(values);
-  values.finish();
-  frames.finish();
-  entry.bytes = written_ - entry.offset;
-  entry.checksum = XXH3_64bits_digest(&checksum);
-  directory_.push_back(std::move(entry));
+void SectionWriter::add_bytes(const SectionEntry& entry, std::string bytes, Effort effort) {
+  const bool gets_thread = threads_ > 1 && bytes.size() >= kWorthAThread;
+  while (gets_thread && busy_threads_ >= threads_) write_first_waiting();
+  const auto policy = gets_thread ? std::launch::async : std::launch::deferred;
+  waiting_.push_back({entry, std::async(policy, compress_frames, std::move(bytes), effort), gets_thread});
+  if (gets_thread) ++busy_threads_;
+  if (busy_threads_ == 0) write_first_waiting();
+}
+
+void SectionWriter::write_first_waiting() {
+  Waiting first = std::move(waiting_.front());
+  waiting_.pop_front();
+  if (first.has_thread) --busy_threads_;
+  const std::string frames = first.frames.get();
+  first.entry.offset = written_;
+  first.entry.bytes = frames.size();
+  first.entry.checksum = checksum_of(frames);
+  directory_.push_back(std::move(first.entry));
+  write(frames);
 }
 
 void SectionWriter::finish() {
+  while (!waiting_.empty()) write_first_waiting();
   const std::string directory = to_portable(directory_);
   write(directory + bytes_of(written_) + bytes_of(checksum_of(directory)));
   emit_(bytes_of(XXH3_64bits_digest(&checksum_)));
@@ -145,15 +150,17 @@ SectionReader::SectionReader(std::shared_ptr<const StoredBytes> bytes) : bytes_(
   const std::string directory = bytes_->read(begin, end - begin);
   if (checksum_of(directory) != word_at(trailer, kWordBytes)) refuse_checksum();
   PortableReader(directory).read_all(directory_);
+  std::ranges::sort(directory_, {}, &SectionEntry::name);
 }
 
-std::string SectionReader::payload_of(const std::string& name) const {
-  const auto entry = std::ranges::find(directory_, name, &SectionEntry::name);
-  if (entry == directory_.end()) throw ReadError(fmt::format("it lacks the section {}", quote(name)));
+std::string SectionReader::bytes_of(const std::string& name, std::size_t padding) const {
+  const auto entry = std::ranges::lower_bound(directory_, name, {}, &SectionEntry::name);
+  if (entry == directory_.end() || entry->name != name)
+    throw ReadError(fmt::format("it lacks the section {}", quote(name)));
   const std::string frames = bytes_->read(entry->offset, entry->bytes);
   if (checksum_of(frames) != entry->checksum)
     throw ReadError(fmt::format("the checksum of its section {} is wrong, so it was changed", quote(name)));
-  return decompress_frames(frames);
+  return decompress_frames(frames, padding);
 }
 
 }  // namespace statsreduce

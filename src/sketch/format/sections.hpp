@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
+#include <future>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -36,17 +39,27 @@ class SectionWriter {
   /// `entry` needs only what comes before its offset.
   template <class... Values>
   void add(const SectionEntry& entry, const Values&... values) {
-    add_section(entry, [&](PortableWriter& writer) { (writer & ... & values); });
+    add_bytes(entry, to_portable(values...), Effort::fair);
   }
+  void add_bytes(const SectionEntry& entry, std::string bytes, Effort effort);
   /// Writes the directory.
   void finish();
 
  private:
-  void add_section(SectionEntry entry, const std::function<void(PortableWriter&)>& write_values);
+  /// Other threads compress while the caller makes more.
+  struct Waiting {
+    SectionEntry entry;
+    std::future<std::string> frames;
+    bool has_thread = false;
+  };
+
+  void write_first_waiting();
   void write(std::string_view bytes);
 
   std::function<void(std::string_view)> emit_;
   unsigned threads_;
+  std::deque<Waiting> waiting_;
+  unsigned busy_threads_ = 0;
   std::uint64_t written_ = 0;
   XXH3_state_t checksum_{};
   std::vector<SectionEntry> directory_;
@@ -81,14 +94,14 @@ class SectionReader {
 
   template <class... Values>
   void read(const std::string& name, Values&... values) const {
-    PortableReader(payload_of(name)).read_all(values...);
+    PortableReader(bytes_of(name)).read_all(values...);
   }
+  /// With `padding` zeros after them.
+  [[nodiscard]] std::string bytes_of(const std::string& name, std::size_t padding = 0) const;
 
  private:
-  [[nodiscard]] std::string payload_of(const std::string& name) const;
-
   std::shared_ptr<const StoredBytes> bytes_;
-  std::vector<SectionEntry> directory_;
+  std::vector<SectionEntry> directory_;  ///< By name.
 };
 
 }  // namespace statsreduce

@@ -19,14 +19,17 @@ void Soundness::check_shard(std::uint64_t shard) const {
   if (!std::ranges::binary_search(shards_, shard)) throw ReadError("it refers to a shard that it does not list");
 }
 
-void Soundness::check(const RecordSample& records, const Stratum::Extent& extent) const {
-  if (extent != Stratum::Extent::of(records)) throw ReadError("a record sample is not as its entry says");
-  const std::span<const KeptUnit> units = records.units();
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    if (i == 0 || units[i].shard != units[i - 1].shard) check_shard(units[i].shard);
-  }
-  if (!std::ranges::is_sorted(units, {}, [](const KeptUnit& unit) { return std::pair(unit.shard, unit.offset); }))
-    throw ReadError("its records are out of order");
+void Soundness::check(const KeptUnit& unit, const Contexts& contexts) const {
+  check_shard(unit.shard);
+  const bool is_known =
+      unit.kind == UnitKind::record || unit.kind == UnitKind::container || unit.kind == UnitKind::text;
+  const bool has_place = unit.context == 0 ? unit.kind == UnitKind::record : contexts.contains(unit.context);
+  if (!is_known || !has_place) throw ReadError("a record has no place in its file");
+}
+
+void Soundness::check(const UnitList& units, const Contexts& contexts) const {
+  units.for_each_kind([&](const KeptUnit& unit) { check(unit, contexts); });
+  if (!units.has_possible_probabilities()) throw ReadError("a probability is not between 0 and 1");
 }
 
 void Soundness::check(const NodeSample& nodes) const {
@@ -37,11 +40,6 @@ void Soundness::check(const NodeSample& nodes) const {
     unfinished = unfinished || entry.item.ends_in != 0 || !entry.item.neighbourhood.holes.empty();
   }
   if (unfinished && of_ == Of::whole) refuse_unfinished();
-}
-
-void Soundness::check_samples(const SketchData& sketch) const {
-  check(*sketch.nodes);
-  for (const auto& [rules, stratum] : sketch.strata) check(*stratum.sample, stratum.extent);
 }
 
 }  // namespace statsreduce

@@ -17,9 +17,9 @@ class Soundness {
   /// Checks all but the samples.
   Soundness(const SketchData& sketch, Of of);
 
-  void check(const RecordSample& records, const Stratum::Extent& extent) const;
+  void check(const UnitList& units, const Contexts& contexts) const;
+  void check(const KeptUnit& unit, const Contexts& contexts) const;
   void check(const NodeSample& nodes) const;
-  void check_samples(const SketchData& sketch) const;
 
  private:
   void check_shard(std::uint64_t shard) const;

@@ -5,7 +5,14 @@
 namespace statsreduce {
 namespace {
 
-constexpr std::uint64_t kLeastCharge = 64;
+/// In 1024ths of `--size`, by `Feature::Kind`: uniform, elements, all paths, all numeric fields, all values, bytes.
+/// Features keep mostly the same units, so a level takes far less than their sum.
+using Parts = std::array<std::uint64_t, Feature::kKinds>;
+constexpr ByLevel<Parts> kParts{.facts = {1024, 320, 256, 512, 384, 160},
+                                .names = {416, 128, 64, 128, 96, 32},
+                                .whole = {288, 144, 72, 216, 144, 0}};
+constexpr Parts kPartsOfOneLevel{512, 256, 128, 384, 256, 0};
+
 /// A value whose allowance is smaller than this part of all (512 bytes by default) would keep nothing, at a high cost.
 constexpr std::uint64_t kMostValueFeatures = 16384;
 
@@ -19,8 +26,43 @@ std::uint64_t portion(std::uint64_t bytes, const std::array<std::uint64_t, 2>& c
 }  // namespace
 
 Features::Features(std::uint64_t size) : size_(size) {
-  off_.kept.raise(kInfinity);
+  off_.switch_off();
   recount();
+}
+
+Features Features::without_entries() const {
+  Features bare(size_);
+  bare.input_bytes_ = input_bytes_;
+  bare.crowded_ = crowded_;
+  bare.keys_crowded_ = keys_crowded_;
+  bare.has_condensed_levels_ = has_condensed_levels_;
+  bare.is_one_level_ = is_one_level_;
+  bare.families_ = families_;
+  for (const auto& [id, feature] : by_id_) {
+    Feature& copy = bare.by_id_[id] = {feature.kind, feature.keyed, feature.family_id};
+    for (const Level level : kLevels) copy.kept[level].raise(feature.kept[level].threshold());
+  }
+  bare.recount();
+  return bare;
+}
+
+bool Features::is_sound() const {
+  return std::ranges::all_of(by_id_, [](const auto& entry) {
+    const Feature& feature = entry.second;
+    const auto has_threshold = [&](Level level) { return feature.kept[level].threshold() >= 0; };
+    return feature.kind < Feature::kKinds && std::ranges::all_of(kLevels, has_threshold);
+  });
+}
+
+void Features::end_condensed_levels() {
+  has_condensed_levels_ = false;
+  for (auto& [id, feature] : by_id_) close_missing_levels(feature);
+}
+
+void Features::close_missing_levels(Feature& feature) const {
+  if (feature.kind == Feature::bytes) feature.kept.whole.raise(kInfinity);
+  if (has_condensed_levels_) return;
+  for (const Level level : kCondensedLevels) feature.kept[level].raise(kInfinity);
 }
 
 Feature& Features::path(std::uint64_t path_hash) { return find_or_add(path_hash, Feature::path, false, 0); }
@@ -43,7 +85,7 @@ void Features::add_field(FieldId field) {
 }
 
 void Features::switch_off(FieldId field) {
-  if (const auto found = by_id_.find(field.numeric()); found != by_id_.end()) found->second.kept.raise(kInfinity);
+  if (const auto found = by_id_.find(field.numeric()); found != by_id_.end()) found->second.switch_off();
   for (const bool months : {false, true}) {
     if (families_.contains(field.family(months))) overflow(field, months);
   }
@@ -65,6 +107,7 @@ Feature& Features::find_or_add(std::uint64_t id, Feature::Kind kind, bool keyed,
 }
 
 void Features::count(Feature& feature) {
+  close_missing_levels(feature);
   if (feature.kind == Feature::path) crowded_ |= ++paths_ > kMostPaths;
   if (feature.kind == Feature::numeric) ++numerics_[feature.keyed ? 1 : 0];
   if (feature.kind == Feature::value) {
@@ -75,8 +118,9 @@ void Features::count(Feature& feature) {
 }
 
 void Features::recount() {
-  by_id_[kUniformId].kind = Feature::uniform;
-  by_id_[kElementsId].kind = Feature::elements;
+  by_id_[kUniform].kind = Feature::uniform;
+  by_id_[kElements].kind = Feature::elements;
+  by_id_[kBytes].kind = Feature::bytes;
   paths_ = 0;
   numerics_ = fields_ = {};
   for (auto& [id, values] : families_) {
@@ -88,7 +132,8 @@ void Features::recount() {
 }
 
 bool Features::is_off(const Feature& feature) const {
-  if (feature.kind == Feature::uniform || feature.kind == Feature::elements) return false;
+  if (feature.kind == Feature::uniform || feature.kind == Feature::elements || feature.kind == Feature::bytes)
+    return false;
   if (crowded(feature.keyed)) return true;
   if (feature.kind != Feature::value) return false;
   const Feature::Family& values = *feature.family;
@@ -97,50 +142,50 @@ bool Features::is_off(const Feature& feature) const {
          values.members > (values.months ? kMostMonths : most);
 }
 
-std::uint64_t Features::allowance(const Feature& feature) const {
-  if (is_off(feature)) return 0;
+std::uint64_t Features::allowance(Level level, const Feature& feature) const {
+  if (is_off(feature) || !has_level(level)) return 0;
   // Once keys are crowded their counts are gone, and they must still count.
   const auto with_keys = [&](std::array<std::uint64_t, 2> counts) {
     if (keys_crowded_) ++counts[1];
     return counts;
   };
+  const std::uint64_t part = (is_one_level_ ? kPartsOfOneLevel : kParts[level])[feature.kind];
+  const auto of_kind = static_cast<std::uint64_t>(__uint128_t{size_} * part / 1024);
   switch (feature.kind) {
-    case Feature::uniform: return input_bytes_ <= size_ ? UINT64_MAX : size_ / 2;
-    case Feature::elements: return size_ / 4;
-    case Feature::path: return size_ / 8 / paths_;
-    case Feature::numeric: return portion(size_ / 8 * 3, with_keys(numerics_), feature.keyed);
-    case Feature::value: return portion(size_ / 4, with_keys(fields_), feature.keyed) / feature.family->members;
+    case Feature::path: return of_kind / paths_;
+    case Feature::numeric: return portion(of_kind, with_keys(numerics_), feature.keyed);
+    case Feature::value: return portion(of_kind, with_keys(fields_), feature.keyed) / feature.family->members;
+    default: return of_kind;
   }
-  return 0;
 }
 
-std::uint32_t Features::charge(std::uint64_t bytes) const {
-  return static_cast<std::uint32_t>(
-      std::min<std::uint64_t>({std::max(bytes, kLeastCharge), size_ / 16 + 1, UINT32_MAX}));
-}
-
-double Features::threshold(std::uint64_t id, bool off) const {
+double Features::threshold(Level level, std::uint64_t id, bool off) const {
   if (off) return kInfinity;
   const auto found = by_id_.find(id);
-  return found == by_id_.end() ? 0 : found->second.kept.threshold();
+  return found == by_id_.end() ? 0 : found->second.kept[level].threshold();
 }
 
-double Features::value_threshold(FieldId field, bool month, std::string_view value) const {
+double Features::value_threshold(Level level, FieldId field, bool month, std::string_view value) const {
   const auto values = families_.find(field.family(month));
   const bool overflowed = values != families_.end() && values->second.overflowed;
-  return threshold(hash_text(value, field.family(month)), overflowed || crowded(field.keyed));
+  return threshold(level, hash_text(value, field.family(month)), overflowed || crowded(field.keyed));
 }
 
-void Features::merge(Features&& other, std::uint32_t first_unit) {
+void Features::merge(Features&& other, const ByLevel<std::uint32_t>& first_units) {
   shrink(other.size_);
   input_bytes_ += other.input_bytes_;
   crowded_ |= other.crowded_;
   keys_crowded_ |= other.keys_crowded_;
+  has_condensed_levels_ &= other.has_condensed_levels_;
   other.for_each([&](Feature& feature) {
-    for (auto& entry : feature.kept.entries()) entry.item += first_unit;
+    for (const Level level : kLevels) {
+      for (auto& entry : feature.kept[level].entries()) entry.item += first_units[level];
+    }
   });
   by_id_.merge(other.by_id_);
-  for (auto& [id, feature] : other.by_id_) by_id_[id].kept.merge(std::move(feature.kept));
+  for (auto& [id, feature] : other.by_id_) {
+    for (const Level level : kLevels) by_id_[id].kept[level].merge(std::move(feature.kept[level]));
+  }
   families_.merge(other.families_);
   for (const auto& [id, values] : other.families_) families_[id].overflowed |= values.overflowed;
   recount();

@@ -1,19 +1,20 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <string_view>
-#include <unordered_map>
 
 #include "base/hash.hpp"
 #include "outline/field_stats.hpp"
+#include "sketch/model/level.hpp"
 #include "sketch/model/reservoir.hpp"
 
 namespace statsreduce {
 
-/// A reason to keep a unit. Each gives a unit a weight, and keeps the units of highest weight/draw that fit its
-/// allowance, a part of `--size`. All use the unit's one draw, so they overlap and cost little.
+/// A reason to keep a unit. Each gives a unit a weight and, at each level, keeps the units of highest weight/draw that
+/// fit its allowance, a part of `--size`. All use the unit's one draw, so they overlap and cost little.
 struct Feature {
   /// Sketches store these numbers.
   enum Kind : std::uint8_t {
@@ -22,25 +23,48 @@ struct Feature {
     path = 2,      ///< The occurrences of one path.
     numeric = 3,   ///< The sum of the magnitudes of one field.
     value = 4,     ///< The occurrences of one value, or month, of a field that has few.
+    bytes = 5,     ///< The unit's size as XML: it bounds any sum of lengths.
   };
+  static constexpr std::size_t kKinds = 6;
   struct Family;
+  using Kept = Reservoir<std::uint32_t>;  ///< Of places among the level's units.
 
   Kind kind = uniform;
   bool keyed = false;
   std::uint64_t family_id = 0;
-  Reservoir<std::uint32_t> kept;  ///< Indices of units.
+  ByLevel<Kept> kept{};
 
   const Family* family = nullptr;
-  std::uint64_t allowance = 0;  ///< As it was lately.
-  double weight = 0;            ///< Of the unit that is being weighed.
+  ByLevel<std::uint64_t> allowance{};  ///< As it was lately.
+  double weight = 0;                   ///< Of the unit that is being weighed.
 
-  /// What one unit of weight adds to the chance of being kept.
-  [[nodiscard]] double rate() const { return kept.rate(); }
+  /// Sizes are rounded up to six bits, so that a stored weight takes two bytes and many units share a probability.
+  [[nodiscard]] double rounded(double raw_weight) const {
+    constexpr std::uint64_t lost_bits = (std::uint64_t{1} << 47) - 1;
+    if (!weighs_sizes()) return raw_weight;
+    return std::bit_cast<double>((std::bit_cast<std::uint64_t>(raw_weight) + lost_bits) & ~lost_bits);
+  }
+
+  /// The most that one unit of raw weight adds to the chance of being kept, at any level.
+  [[nodiscard]] double rate() const {
+    constexpr double most_rounding = 1 + 1.0 / 32;
+    return std::max({kept.facts.rate(), kept.names.rate(), kept.whole.rate()}) * (weighs_sizes() ? most_rounding : 1);
+  }
+  [[nodiscard]] double least_threshold() const {
+    return std::min({kept.facts.threshold(), kept.names.threshold(), kept.whole.threshold()});
+  }
+  /// It keeps nothing from now on.
+  void switch_off() {
+    for (const Level level : kLevels) kept[level].raise(kInfinity);
+  }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& kind& keyed& family_id& kept;
   }
+
+ private:
+  [[nodiscard]] bool weighs_sizes() const { return kind == numeric || kind == bytes; }
 };
 
 /// The values, or the months, of one field.
@@ -70,6 +94,9 @@ struct FieldId {
 /// whatever one part of the input discards, the whole would discard too: merging is exact.
 class Features {
  public:
+  /// The ids of the features that weigh a unit as a whole. They are always there.
+  enum OfUnit : std::uint64_t { kUniform = 1, kElements = 2, kBytes = 3 };
+
   explicit Features(std::uint64_t size = 0);
   Features(Features&&) = default;
   Features& operator=(Features&&) = default;
@@ -77,9 +104,13 @@ class Features {
   Features& operator=(const Features&) = delete;
   ~Features() = default;
 
+  /// Whether all that was loaded is in range.
+  [[nodiscard]] bool is_sound() const;
+  /// With the thresholds, and no units.
+  [[nodiscard]] Features without_entries() const;
+
   // Each creates the feature if need be. A feature that is switched off is one that keeps nothing.
-  Feature& uniform() { return by_id_.at(kUniformId); }
-  Feature& elements() { return by_id_.at(kElementsId); }
+  Feature& of_unit(OfUnit id) { return by_id_.at(id); }
   Feature& path(std::uint64_t path_hash);
   Feature& numeric(FieldId field);
   Feature& value(FieldId field, bool month, std::string_view value);
@@ -90,31 +121,43 @@ class Features {
   /// The features that a field has keep nothing from now on.
   void switch_off(FieldId field);
   void switch_off_keys() { keys_crowded_ = true; }
+  /// With so many paths, or keys, that each feature's allowance would hold nothing.
+  [[nodiscard]] bool crowded(bool keyed) const { return crowded_ || (keyed && keys_crowded_); }
+
+  [[nodiscard]] bool has_level(Level level) const { return level == Level::whole || has_condensed_levels_; }
+  void end_condensed_levels();
 
   /// The same features' thresholds: 0 for one that was never met, and infinite for one that is switched off.
-  [[nodiscard]] double uniform_threshold() const { return threshold(kUniformId, false); }
-  [[nodiscard]] double elements_threshold() const { return threshold(kElementsId, false); }
-  [[nodiscard]] double path_threshold(std::uint64_t path_hash) const { return threshold(path_hash, crowded(false)); }
-  [[nodiscard]] double numeric_threshold(FieldId field) const {
-    return threshold(field.numeric(), crowded(field.keyed));
+  [[nodiscard]] double threshold(Level level, OfUnit id) const { return threshold(level, id, false); }
+  [[nodiscard]] double path_threshold(Level level, std::uint64_t path_hash) const {
+    return threshold(level, path_hash, crowded(false));
   }
-  [[nodiscard]] double value_threshold(FieldId field, bool month, std::string_view value) const;
+  [[nodiscard]] double numeric_threshold(Level level, FieldId field) const {
+    return threshold(level, field.numeric(), crowded(field.keyed));
+  }
+  [[nodiscard]] double value_threshold(Level level, FieldId field, bool month, std::string_view value) const;
 
   void add_input(std::uint64_t bytes) { input_bytes_ += bytes; }
+  [[nodiscard]] bool input_fits() const { return input_bytes_ <= size_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  [[nodiscard]] std::uint64_t allowance(const Feature& feature) const;
+  [[nodiscard]] std::uint64_t allowance(Level level, const Feature& feature) const;
 
   /// A unit pays for its bookkeeping, and never so much that it could not be kept.
-  [[nodiscard]] std::uint32_t charge(std::uint64_t bytes) const;
+  [[nodiscard]] std::uint32_t charge(Level level, std::uint64_t cost) const {
+    constexpr ByLevel<std::uint64_t> least{40, 80, 64};
+    return static_cast<std::uint32_t>(
+        std::min<std::uint64_t>({std::max(cost, least[level]), size_ / 16 + 1, UINT32_MAX}));
+  }
 
-  /// `other`'s units now start at `first_unit`. The smaller size holds; recharging the units is the caller's job.
-  void merge(Features&& other, std::uint32_t first_unit);
+  /// `other`'s units now start at `first_units`. The smaller size holds; recharging the units is the caller's job.
+  void merge(Features&& other, const ByLevel<std::uint32_t>& first_units);
   void shrink(std::uint64_t size) { size_ = std::min(size_, size); }
 
   /// Removes the features that are switched off. References to them end here.
   void sweep();
   [[nodiscard]] bool has_doubled() const { return by_id_.size() > 2 * after_sweep_; }
 
+  /// In an order that depends only on which there are.
   template <class Visit>
   void for_each(Visit visit) {
     for (auto& [id, feature] : by_id_) visit(feature);
@@ -126,27 +169,27 @@ class Features {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& size_& input_bytes_& crowded_& keys_crowded_& by_id_& families_;
+    archive& size_& input_bytes_& crowded_& keys_crowded_& by_id_& families_& has_condensed_levels_& is_one_level_;
     if constexpr (Archive::is_loading::value) recount();
   }
 
  private:
-  static constexpr std::uint64_t kUniformId = 1;
-  static constexpr std::uint64_t kElementsId = 2;
+  friend struct Format1Layout;
 
-  /// With so many paths, or keys, that each feature's allowance would hold nothing.
-  [[nodiscard]] bool crowded(bool keyed) const { return crowded_ || (keyed && keys_crowded_); }
   [[nodiscard]] bool is_off(const Feature& feature) const;
-  [[nodiscard]] double threshold(std::uint64_t id, bool off) const;
+  [[nodiscard]] double threshold(Level level, std::uint64_t id, bool off) const;
   Feature& find_or_add(std::uint64_t id, Feature::Kind kind, bool keyed, std::uint64_t family_id);
   Feature::Family* family(FieldId field, bool months);
   void count(Feature& feature);
   void recount();
+  void close_missing_levels(Feature& feature) const;
 
   std::uint64_t size_;
   std::uint64_t input_bytes_ = 0;
   bool crowded_ = false;
   bool keys_crowded_ = false;
+  bool has_condensed_levels_ = true;
+  bool is_one_level_ = false;  ///< It never had them, as in format 1, and so gives all of `--size` to XML.
   std::map<std::uint64_t, Feature> by_id_;
   std::map<std::uint64_t, Feature::Family> families_;
 

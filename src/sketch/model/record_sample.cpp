@@ -1,75 +1,76 @@
 #include "sketch/model/record_sample.hpp"
 
 #include <boost/sort/spreadsort/integer_sort.hpp>
-#include <cstring>
-#include <tuple>
 #include <unordered_set>
 
 #include "base/invariant.hpp"
-#include "base/memory.hpp"
-#include "xml/limits.hpp"
 
 namespace statsreduce {
 namespace {
 
 /// Any feature may hold this much context, and beyond it as much as its allowance.
 constexpr std::uint64_t kFreeContext = 16 << 10;
-constexpr std::uint32_t kDiscarded = UINT32_MAX;
-
-// A damaged file can hold any number.
-bool is_known(UnitKind kind) {
-  return kind == UnitKind::record || kind == UnitKind::container || kind == UnitKind::text;
-}
-bool is_known(Feature::Kind kind) {
-  return kind == Feature::uniform || kind == Feature::elements || kind == Feature::path || kind == Feature::numeric ||
-         kind == Feature::value;
-}
 
 }  // namespace
 
-void RecordSample::add(const KeptUnit& unit, std::string_view bytes, std::span<const Admission> admissions) {
-  const auto index = static_cast<std::uint32_t>(units_.size());
+NameId RecordSample::name_id(std::string_view name) {
+  if (!features_.has_level(Level::facts)) return 0;
+  const std::uint32_t known = names_.size();
+  const std::uint32_t id = names_.add(name);
+  if (id == known) name_bytes_ += name.size();
+  if (names_.size() > kMostNames || name_bytes_ > kMostNameBytes) features_.end_condensed_levels();
+  return static_cast<NameId>(id);
+}
+
+void RecordSample::add(Level level, const KeptUnit& unit, std::string_view bytes,
+                       std::span<const Admission> admissions) {
   invariant(!admissions.empty(), "a unit is added only for some feature");
-  held_ += bytes.size() + sizeof unit;
-  if (unit.context != 0 && (units_.empty() || units_.back().context != unit.context))
-    held_ += contexts_[unit.context].bytes.size();
-  units_.emplace_back(KeptUnit{unit.shard, unit.offset, unit.context, static_cast<std::uint32_t>(bytes.size()),
-                               unit.leading_rank, unit.kind, stored_.size()});
-  // One allocation, which the system backs only as it is used, instead of copying at each doubling.
-  if (stored_.size() + bytes.size() > std::max<std::size_t>(stored_.capacity(), 1 << 20))
-    reserve_large(stored_, std::max(2 * stored_.size() + bytes.size(),
-                                    std::min<std::uint64_t>(features_.size() * 5 / 2, 256 << 20)));
-  stored_ += bytes;
-  const std::uint32_t charge = features_.charge(bytes.size());
+  const std::span<const KeptUnit> before = kept_[level].units();
+  const auto index = static_cast<std::uint32_t>(before.size());
+  if (unit.context != 0 && (before.empty() || before.back().context != unit.context))
+    context_bytes_[level] += contexts_[unit.context].bytes.size();
+  kept_[level].add(unit, bytes, 5 * features_.size());
+  const std::uint32_t charge = features_.charge(level, unit.cost);
   for (const auto& [feature, priority] : admissions) {
+    Feature::Kept& kept = feature->kept[level];
+    std::uint64_t& allowance = feature->allowance[level];
     // Allowances only fall, so an old one merely trims too little.
-    if (feature->kept.entries().size() < 16 || index % 16 == 0 || feature->allowance == 0)
-      feature->allowance = features_.allowance(*feature);
-    feature->kept.add({priority, charge, index}, feature->allowance);
+    if (kept.entries().size() < 16 || index % 16 == 0 || allowance == 0)
+      allowance = features_.allowance(level, *feature);
+    kept.add({priority, charge, index}, allowance);
   }
 }
 
 void RecordSample::tidy() {
-  if (held_ < std::max<std::uint64_t>({2 * held_after_tidy_, features_.size() * 3 / 2, 1 << 16})) return;
-  trim();
-  compact();
+  if (!has_copy()) copy_ = {};
+  bool has_compacted = false;
+  for (const Level level : kLevels) {
+    const std::uint64_t before = held_after_tidy_[level];
+    if (held(level) < std::max<std::uint64_t>({before + before / 2, features_.size() * 3 / 4, 1 << 16})) continue;
+    trim(level);
+    compact(level);
+    has_compacted = true;
+  }
+  if (has_compacted) forget_unused_contexts();
 }
 
-void RecordSample::trim() {
+void RecordSample::trim(Level level) {
   std::uint64_t context_bytes = 0;
   for (const auto& [id, context] : contexts_) context_bytes += context.bytes.size();
   features_.for_each([&](Feature& feature) {
-    const std::uint64_t allowance = features_.allowance(feature);
-    feature.kept.trim(allowance);
-    if (context_bytes > std::max(allowance, kFreeContext)) limit_contexts(feature, std::max(allowance, kFreeContext));
+    const std::uint64_t allowance = features_.allowance(level, feature);
+    feature.kept[level].trim(allowance);
+    const std::uint64_t for_contexts = std::max(allowance, kFreeContext);
+    if (context_bytes > for_contexts) limit_contexts(level, feature, for_contexts);
   });
 }
 
 /// The same rule as for the units' own bytes, but a context is paid for once, by its unit of highest priority.
-void RecordSample::limit_contexts(Feature& feature, std::uint64_t allowance) {
+void RecordSample::limit_contexts(Level level, Feature& feature, std::uint64_t allowance) {
+  const std::span<const KeptUnit> units = kept_[level].units();
   std::unordered_map<std::uint64_t, double> highest;
-  for (const auto& entry : feature.kept.entries()) {
-    for (std::uint64_t id = units_[entry.item].context; id != 0; id = contexts_[id].parent) {
+  for (const auto& entry : feature.kept[level].entries()) {
+    for (std::uint64_t id = units[entry.item].context; id != 0; id = contexts_[id].parent) {
       double& priority = highest[id];
       if (priority >= entry.priority) break;
       priority = entry.priority;
@@ -81,151 +82,133 @@ void RecordSample::limit_contexts(Feature& feature, std::uint64_t allowance) {
   std::uint64_t charged = 0;
   for (const auto& [priority, bytes] : charges) {
     charged += std::min(bytes, allowance / 8);
-    if (charged > allowance) return feature.kept.raise(priority);
+    if (charged > allowance) return feature.kept[level].raise(priority);
   }
 }
 
-void RecordSample::compact() {
-  std::vector<std::uint32_t> new_index(units_.size(), kDiscarded);
+void RecordSample::compact(Level level) {
+  KeptUnits::NewPlaces places(kept_[level].units().size(), KeptUnits::kDiscarded);
   features_.for_each([&](const Feature& feature) {
-    for (const auto& entry : feature.kept.entries()) new_index[entry.item] = 0;
+    for (const auto& entry : feature.kept[level].entries()) places[entry.item] = 0;
   });
-  std::unordered_set<std::uint64_t> used_contexts;
-  std::uint32_t count = 0;
-  std::size_t stored = 0;
-  for (std::size_t old = 0; old < units_.size(); ++old) {
-    if (new_index[old] == kDiscarded) continue;
-    KeptUnit unit = units_[old];
-    if (count == 0 || unit.context != units_[count - 1].context) {
-      for (std::uint64_t id = unit.context; id != 0 && used_contexts.insert(id).second;) id = contexts_[id].parent;
-    }
-    std::memmove(stored_.data() + stored, stored_.data() + unit.stored_at, unit.length);
-    unit.stored_at = std::exchange(stored, stored + unit.length);
-    new_index[old] = count;
-    units_[count++] = unit;
-  }
-  units_.resize(count);
-  stored_.resize(stored);
-  features_.for_each([&](Feature& feature) {
-    for (auto& entry : feature.kept.entries()) entry.item = new_index[entry.item];
-  });
-  std::erase_if(contexts_, [&](const auto& entry) { return !used_contexts.contains(entry.first); });
-  held_ = stored + count * sizeof(KeptUnit);
-  for (const auto& [id, context] : contexts_) held_ += context.bytes.size();
-  held_after_tidy_ = held_;
+  kept_[level].compact(places);
+  renumber(level, places);
+  context_bytes_[level] = 0;
+  held_after_tidy_[level] = held(level);
 }
 
-void RecordSample::sort_units() {
-  const auto place = [](const KeptUnit& unit) { return std::pair(unit.shard, unit.offset); };
-  if (std::ranges::is_sorted(units_, {}, place)) return;
-  std::vector<std::tuple<std::uint64_t, std::uint64_t, std::uint32_t>> order;
-  order.reserve(units_.size());
-  for (const KeptUnit& unit : units_) order.emplace_back(unit.shard, unit.offset, order.size());
-  // Each thread left its units in order, and a merge sort is quick on such runs.
-  std::ranges::stable_sort(order);
-  std::vector<std::uint32_t> new_index(units_.size());
-  std::vector<KeptUnit> units;
-  std::string stored;
-  reserve_large(stored, stored_.size() + kScanPadding);
-  units.reserve(units_.size());
-  for (const auto& [shard, offset, old] : order) {
-    new_index[old] = static_cast<std::uint32_t>(units.size());
-    units.push_back(units_[old]);
-    units.back().stored_at = stored.size();
-    stored += bytes(units_[old]);
-  }
-  units_ = std::move(units);
-  stored_ = std::move(stored.append(kScanPadding, '\0'));
+void RecordSample::renumber(Level level, const KeptUnits::NewPlaces& places) {
   features_.for_each([&](Feature& feature) {
-    for (auto& entry : feature.kept.entries()) entry.item = new_index[entry.item];
-    const auto entries = feature.kept.entries();
-    boost::sort::spreadsort::integer_sort(
-        entries.begin(), entries.end(), [](const auto& entry, unsigned bits) { return entry.item >> bits; },
-        [](const auto& one, const auto& other) { return one.item < other.item; });
+    for (auto& entry : feature.kept[level].entries()) entry.item = places[entry.item];
   });
+}
+
+void RecordSample::forget_unused_contexts() {
+  if (has_copy()) return;
+  std::unordered_set<std::uint64_t> used;
+  for (const Level level : kLevels) {
+    std::uint64_t before = 0;
+    for (const KeptUnit& unit : kept_[level].units()) {
+      if (std::exchange(before, unit.context) == unit.context) continue;
+      for (std::uint64_t id = unit.context; id != 0 && used.insert(id).second;) id = contexts_[id].parent;
+    }
+  }
+  std::erase_if(contexts_, [&](const auto& entry) { return !used.contains(entry.first); });
+}
+
+void RecordSample::put_in_order() {
+  for (const Level level : kLevels) {
+    compact(level);
+    const KeptUnits::NewPlaces places = kept_[level].sort();
+    if (places.empty()) continue;
+    renumber(level, places);
+    features_.for_each([&](Feature& feature) {
+      const auto entries = feature.kept[level].entries();
+      boost::sort::spreadsort::integer_sort(
+          entries.begin(), entries.end(), [](const auto& entry, unsigned bits) { return entry.item >> bits; },
+          [](const auto& one, const auto& other) { return one.item < other.item; });
+    });
+  }
 }
 
 void RecordSample::settle() {
+  if (!has_copy()) copy_ = {};
+  if (!features_.has_level(Level::facts)) {
+    names_ = {};
+    name_bytes_ = 0;
+  }
   features_.sweep();
-  trim();
-  compact();
-  stored_.append(kScanPadding, '\0');
-  sort_units();
+  for (const Level level : kLevels) trim(level);
+  put_in_order();
+  forget_unused_contexts();
 }
 
-void RecordSample::rewrite(const std::function<std::string(const KeptUnit&, std::string_view)>& new_bytes) {
-  std::string stored;
-  for (KeptUnit& unit : units_) {
-    const std::string rewritten = new_bytes(unit, bytes(unit));
-    unit.stored_at = stored.size();
-    unit.length = static_cast<std::uint32_t>(rewritten.size());
-    stored += rewritten;
-  }
-  stored_ = std::move(stored.append(kScanPadding, '\0'));
+void RecordSample::rewrite(Level level,
+                           const std::function<std::string(const KeptUnit&, std::string_view)>& new_bytes) {
+  kept_[level].rewrite([&](KeptUnit& unit, std::string_view bytes) {
+    std::string changed = new_bytes(unit, bytes);
+    if (level == Level::whole) unit.cost = static_cast<std::uint32_t>(changed.size());
+    return changed;
+  });
+  if (level != Level::whole) return;
+  recharge(level);
+  std::exchange(copy_, {}).for_each(
+      [&](const KeptUnit& unit, std::string_view xml) { copy_.add(unit, new_bytes(unit, xml)); });
+}
+
+void RecordSample::recharge(Level level) {
+  const std::span<const KeptUnit> units = kept_[level].units();
+  features_.for_each([&](Feature& feature) {
+    for (auto& entry : feature.kept[level].entries()) entry.charge = features_.charge(level, units[entry.item].cost);
+    feature.kept[level].raise(0);
+  });
 }
 
 void RecordSample::shrink(std::uint64_t size) {
   if (size >= features_.size()) return;
   features_.shrink(size);
-  features_.for_each([&](Feature& feature) {
-    for (auto& entry : feature.kept.entries()) entry.charge = features_.charge(units_[entry.item].length);
-    feature.kept.raise(0);
-  });
+  for (const Level level : kLevels) recharge(level);
+}
+
+/// Makes the other's rows use our numbers.
+void RecordSample::adopt_names_of(RecordSample& other) {
+  std::vector<NameId> ours(other.names_.size());
+  bool are_alike = true;
+  for (std::uint32_t theirs = 0; theirs < ours.size(); ++theirs) {
+    ours[theirs] = name_id(other.names_[theirs]);
+    are_alike = are_alike && ours[theirs] == theirs;
+  }
+  if (are_alike || !features_.has_level(Level::facts)) return;
+  for (const Level level : kCondensedLevels) {
+    const std::span<char> bytes = other.kept_[level].bytes_to_change();
+    for (RowItems rows(other.kept_[level].bytes()); rows.left() > 0;) {
+      char* const at = &bytes[bytes.size() - rows.left()];
+      if (rows.is_at_name()) {
+        put_name(ours[rows.name()], at);
+      } else {
+        rows.cell();
+      }
+    }
+  }
 }
 
 void RecordSample::merge(RecordSample&& other) {
   shrink(other.features_.size());
   other.shrink(features_.size());
   invariant(features_.size() == other.features_.size(), "thresholds merge only at one size");
-  features_.merge(std::move(other.features_), static_cast<std::uint32_t>(units_.size()));
+  ByLevel<std::uint32_t> first_units;
+  for (const Level level : kLevels) first_units[level] = static_cast<std::uint32_t>(kept_[level].units().size());
+  features_.merge(std::move(other.features_), first_units);
+  adopt_names_of(other);
   contexts_.merge(other.contexts_);
-  for (KeptUnit unit : other.units_) {
-    unit.stored_at += stored_.size();
-    units_.push_back(unit);
-  }
-  stored_ += other.stored_;
+  for (const Level level : kLevels) kept_[level].append(std::move(other.kept_[level]));
+  copy_.merge(std::move(other.copy_));
   settle();
 }
 
-std::vector<double> RecordSample::probabilities(std::uint64_t seed) const {
-  // A feature that discarded a unit gives it less than its draw, and one that kept it more; so those that kept it
-  // suffice.
-  std::vector<double> odds(units_.size());
-  features_.for_each([&](const Feature& feature) {
-    const double threshold = feature.kept.threshold();
-    for (const auto& entry : feature.kept.entries()) {
-      odds[entry.item] = std::max(odds[entry.item], threshold > 0 ? entry.priority / threshold : kInfinity);
-    }
-  });
-  for (std::size_t i = 0; i < odds.size(); ++i) {
-    invariant(odds[i] > 0, "each kept unit is kept by some feature");
-    const double chance = odds[i] * to_unit_interval(unit_bits(seed, units_[i].shard, units_[i].offset));
-    odds[i] = chance > 1 - 1e-12 ? 1 : chance;
-  }
-  return odds;
-}
-
-/// Checks what was loaded, so that no later code has to doubt it.
-void RecordSample::restore() {
-  bool sound = true;
-  std::vector<bool> is_kept(units_.size());
-  std::uint64_t stored = 0;
-  for (KeptUnit& unit : units_) {
-    unit.stored_at = std::exchange(stored, stored + unit.length);
-    sound = sound && is_known(unit.kind) &&
-            (unit.context == 0 ? unit.kind == UnitKind::record : contexts_.contains(unit.context));
-  }
-  features_.for_each([&](const Feature& feature) {
-    sound = sound && is_known(feature.kind) && feature.kept.threshold() >= 0;
-    for (const auto& entry : feature.kept.entries()) {
-      sound = sound && entry.item < units_.size();
-      if (sound) is_kept[entry.item] = true;
-    }
-  });
-  sound = sound && std::ranges::find(is_kept, false) == is_kept.end();
-  check_rooted(contexts_);
-  if (!sound || (stored + kScanPadding != stored_.size() && !units_.empty()))
-    throw ReadError("the record sample contradicts itself");
+bool RecordSample::is_whole(Level level) const {
+  if (level == Level::whole && has_copy()) return true;
+  return features_.has_level(level) && features_.threshold(level, Features::kUniform) == 0;
 }
 
 }  // namespace statsreduce

@@ -7,31 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "base/key_table.hpp"
 #include "outline/outline.hpp"
-#include "scan/splitter.hpp"
+#include "sketch/model/cells.hpp"
 #include "sketch/model/features.hpp"
+#include "sketch/model/input_copy.hpp"
+#include "sketch/model/kept_units.hpp"
 
 namespace statsreduce {
-
-struct KeptUnit {
-  std::uint64_t shard = 0;
-  std::uint64_t offset = 0;
-  std::uint64_t context = 0;  ///< Of its parent or, for a container, its own. 0 for a root that is a record.
-  std::uint32_t length = 0;
-  std::uint16_t leading_rank = 0;
-  UnitKind kind = UnitKind::record;
-  std::uint64_t stored_at = 0;
-
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive& shard& offset& context& length& leading_rank& kind;
-  }
-};
-
-/// The random stream of one unit. Its first number is the unit's draw.
-constexpr std::uint64_t unit_bits(std::uint64_t seed, std::uint64_t shard, std::uint64_t offset) {
-  return combine(combine(seed, shard), offset);
-}
 
 /// A feature that admits a unit.
 struct Admission {
@@ -39,26 +22,31 @@ struct Admission {
   double priority = 0;
 };
 
-/// Whole units with their contexts, each kept for one feature or more.
+/// The record sample while it grows and merges. Each level has the units that some feature keeps at that level.
+/// As long as the input fits `--size` there is also a copy of all units.
 class RecordSample {
  public:
   RecordSample() : RecordSample(0) {}
-  explicit RecordSample(std::uint64_t size) : features_(size) {}
+  explicit RecordSample(std::uint64_t size) : RecordSample(Features(size)) {}
+  explicit RecordSample(Features features) : features_(std::move(features)) {}
 
   Features& features() { return features_; }
   [[nodiscard]] const Features& features() const { return features_; }
   Contexts& contexts() { return contexts_; }
   [[nodiscard]] const Contexts& contexts() const { return contexts_; }
-  [[nodiscard]] std::span<const KeptUnit> units() const { return units_; }
+  KeptUnits& kept(Level level) { return kept_[level]; }
+  [[nodiscard]] const KeptUnits& kept(Level level) const { return kept_[level]; }
 
-  /// Followed by `kScanPadding` readable bytes, once settled.
-  [[nodiscard]] std::string_view bytes(const KeptUnit& unit) const {
-    return {stored_.data() + unit.stored_at, unit.length};
-  }
-  [[nodiscard]] std::uint64_t stored_bytes() const { return stored_.size(); }
+  [[nodiscard]] const KeyTable& names() const { return names_; }
+  /// One name too many ends the condensed levels, and then the result means nothing.
+  NameId name_id(std::string_view name);
 
-  /// Its contexts must have been added.
-  void add(const KeptUnit& unit, std::string_view bytes, std::span<const Admission> admissions);
+  /// Its contexts must have been added. `bytes` are its XML or its row.
+  void add(Level level, const KeptUnit& unit, std::string_view bytes, std::span<const Admission> admissions);
+
+  [[nodiscard]] bool has_copy() const { return features_.input_fits(); }
+  InputCopy& copy() { return copy_; }
+  [[nodiscard]] const InputCopy& copy() const { return copy_; }
 
   /// Frees the units that every feature has discarded, if they have piled up. It may free any unused context.
   void tidy();
@@ -68,35 +56,40 @@ class RecordSample {
 
   /// Makes the sample what one pass would keep, in document order within each shard.
   void settle();
-  void sort_units();
+  /// The part of that which discards nothing that a feature has.
+  void put_in_order();
 
-  /// Replaces the bytes of each unit of a settled sample.
-  void rewrite(const std::function<std::string(const KeptUnit&, std::string_view bytes)>& new_bytes);
+  /// Replaces the XML or the row of each unit, also in the copy.
+  void rewrite(Level level, const std::function<std::string(const KeptUnit&, std::string_view bytes)>& new_bytes);
 
-  /// Each unit's chance of having been kept: min(1, max over features of weight / threshold).
-  [[nodiscard]] std::vector<double> probabilities(std::uint64_t seed) const;
-
-  /// Whether nothing was discarded.
-  [[nodiscard]] bool is_whole() const { return features_.uniform_threshold() == 0; }
+  /// Whether the level has all units.
+  [[nodiscard]] bool is_whole(Level level) const;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& features_& contexts_& units_& stored_;
-    if constexpr (Archive::is_loading::value) restore();
+    archive& features_& contexts_& names_& name_bytes_& kept_& copy_;
   }
 
  private:
-  void trim();
-  void limit_contexts(Feature& feature, std::uint64_t allowance);
-  void compact();
-  void restore();
+  void trim(Level level);
+  void limit_contexts(Level level, Feature& feature, std::uint64_t allowance);
+  void compact(Level level);
+  void renumber(Level level, const KeptUnits::NewPlaces& places);
+  void forget_unused_contexts();
+  void recharge(Level level);
+  void adopt_names_of(RecordSample& other);
+  [[nodiscard]] std::uint64_t held(Level level) const { return kept_[level].held() + context_bytes_[level]; }
 
   Features features_;
   Contexts contexts_;
-  std::vector<KeptUnit> units_;
-  std::string stored_;
-  std::uint64_t held_ = 0;  ///< Bytes of units, contexts and bookkeeping, live or not.
-  std::uint64_t held_after_tidy_ = 0;
+  KeyTable names_;  ///< Of all elements and attributes that were met.
+  std::uint64_t name_bytes_ = 0;
+  ByLevel<KeptUnits> kept_;
+  InputCopy copy_;
+
+  // For `tidy`.
+  ByLevel<std::uint64_t> context_bytes_;  ///< Of the units that were added since the last.
+  ByLevel<std::uint64_t> held_after_tidy_;
 };
 
 }  // namespace statsreduce

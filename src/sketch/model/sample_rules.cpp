@@ -7,7 +7,7 @@
 namespace statsreduce {
 namespace {
 
-constexpr std::uint64_t kRevision = 2;
+constexpr std::uint64_t kRevision = 3;
 
 template <class... Values>
 std::uint64_t fingerprint_of(const Values&... values) {
@@ -28,19 +28,22 @@ std::uint64_t allowances_fingerprint() {
   features.add_input(2 * size);
   const FieldId field{7};
   const FieldId keyed = field.with_key("k=x");
-  const std::vector<const Feature*> one_of_each{&features.uniform(),
-                                                &features.elements(),
+  const std::vector<const Feature*> one_of_each{&features.of_unit(Features::kUniform),
+                                                &features.of_unit(Features::kElements),
+                                                &features.of_unit(Features::kBytes),
                                                 &features.path(8),
                                                 &features.numeric(field),
                                                 &features.numeric(keyed),
                                                 &features.value(field, false, "x"),
                                                 &features.value(keyed, true, "2000-01")};
   std::vector<std::uint64_t> allowances;
-  allowances.reserve(one_of_each.size());
-  for (const Feature* feature : one_of_each) allowances.push_back(features.allowance(*feature));
-  return fingerprint_of(allowances, features.charge(1), features.charge(size), kMostPaths, kMostKeyedFields,
-                        kMostKeyedValues, kMostMonths, kLongestFewValue, most_values(1), most_values(1000),
-                        most_values(kMostPaths));
+  for (const Level level : kLevels) {
+    for (const Feature* feature : one_of_each) allowances.push_back(features.allowance(level, *feature));
+    allowances.insert(allowances.end(), {features.charge(level, 1), features.charge(level, size)});
+  }
+  return fingerprint_of(allowances, kLongestKeptNumber, kLongestKeptValue, kMostNames, kMostNameBytes, kMostPaths,
+                        kMostKeyedFields, kMostKeyedValues, kMostMonths, kLongestFewValue, most_values(1),
+                        most_values(1000), most_values(kMostPaths));
 }
 
 std::uint64_t units_fingerprint() {

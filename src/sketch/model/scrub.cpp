@@ -16,8 +16,8 @@ using Hashes = std::vector<std::uint64_t>;
 class SummaryScrubber {
  public:
   SummaryScrubber(SketchData& sketch, const DropRule& rule)
-      : has_inclusions_(!sketch.inclusions.empty()), cursor_(rule) {
-    for (auto& [rules, stratum] : sketch.strata) features_.push_back(&stratum.sample->features());
+      : distinct_(*sketch.distinct), has_inclusions_(!sketch.inclusions.empty()), cursor_(rule) {
+    for (auto& [rules, stratum] : sketch.strata) features_.push_back(&stratum.sample_to_change().features());
   }
 
   std::set<std::pair<std::string, std::string>> dropped_attributes;  ///< Element and `@name`.
@@ -64,16 +64,20 @@ class SummaryScrubber {
       }
       if (pooled_keys_tell) features->switch_off_keys();  // their features cannot be found by name
     }
+    if (pooled_keys_tell) distinct_.erase_keyed();
     if (!node.dropped) return;
+    for (const std::uint64_t hash : hashes) distinct_.erase(FieldId{hash});
     node.unkeyed.forget_values();
     node.other_keys.forget_values();
   }
 
   void switch_off(FieldId field) {
     for (Features* features : features_) features->switch_off(field);
+    distinct_.erase(field);
   }
 
   std::vector<Features*> features_;  ///< Of each stratum.
+  DistinctSample& distinct_;
   bool has_inclusions_;
   DropCursor cursor_;
 };
@@ -118,15 +122,41 @@ void scrub_contexts(const SketchData& sketch, const DropRule& rule, std::uint64_
   }
 }
 
+/// A condensed record that stands in the cursor's element.
+std::string scrubbed_row(std::string_view row, const KeyTable& names, DropCursor cursor) {
+  CellBuffer scrubbed;
+  std::string_view attribute;  // whose cell is next
+  for (RowItems items(row); items.left() > 0;) {
+    if (items.is_at_name()) {
+      const NameId name = items.name();
+      scrubbed.keep_until(put_name(name, scrubbed.end()));
+      attribute = names[name].starts_with('@') ? names[name] : "";
+      if (attribute.empty()) cursor.enter(names[name]);
+      continue;
+    }
+    const std::string_view rest = row.substr(row.size() - items.left());
+    const Cell cell = items.cell();
+    const bool is_dropped = attribute.empty() ? cursor.drops_text() : cursor.drops_attribute(attribute);
+    char* const out = scrubbed.end();
+    scrubbed.keep_until(is_dropped ? put_tagged(cell_tag::length, cell.characters(), out)
+                                   : out + rest.copy(out, rest.size() - items.left()));
+    if (std::exchange(attribute, {}).empty()) cursor.leave();
+  }
+  return std::string(scrubbed.bytes());
+}
+
 void scrub_records(const SketchData& sketch, const DropRule& rule, RecordSample& records) {
   records.settle();
   std::set<std::uint64_t> done;
-  records.rewrite([&](const KeptUnit& unit, std::string_view bytes) {
-    scrub_contexts(sketch, rule, unit.shard, unit.context, records.contexts(), done);
-    const bool is_own_context = unit.kind == UnitKind::container;
-    const std::uint64_t parent = is_own_context ? records.contexts().at(unit.context).parent : unit.context;
-    return cursor_in(sketch, rule, unit.shard, parent).apply(bytes);
-  });
+  for (const Level level : kLevels) {
+    records.rewrite(level, [&](const KeptUnit& unit, std::string_view bytes) {
+      scrub_contexts(sketch, rule, unit.shard, unit.context, records.contexts(), done);
+      const bool is_own_context = unit.kind == UnitKind::container;
+      const std::uint64_t parent = is_own_context ? records.contexts().at(unit.context).parent : unit.context;
+      DropCursor cursor = cursor_in(sketch, rule, unit.shard, parent);
+      return level == Level::whole ? cursor.apply(bytes) : scrubbed_row(bytes, records.names(), std::move(cursor));
+    });
+  }
 }
 
 bool drops_anything(const PathNode& parent, DropCursor& cursor) {
@@ -148,6 +178,7 @@ void scrub_outline(SketchData& sketch, const DropRule& rule) {
   scrubber.scrub_children(sketch.summary, "", {});
   for (auto& [input, tree] : sketch.unplaced) scrubber.scrub_children(tree, "", {});
   for (auto& [id, grammar] : sketch.grammars) scrub_defaults(grammar, rule, scrubber.dropped_attributes);
+  for (auto& [rules, stratum] : sketch.strata) stratum.change([](RecordSample& sample) { sample.settle(); });
   for (std::string& why : sketch.left_out) cut_quotation(why);
 }
 
@@ -156,10 +187,8 @@ void scrub_samples(SketchData& sketch, const DropRule& rule) {
   std::set<std::uint64_t> done;
   for (const auto& [input, inclusion] : sketch.inclusions)
     scrub_contexts(sketch, rule, inclusion.shard, inclusion.context, sketch.inclusion_contexts, done);
-  for (auto& [rules, stratum] : sketch.strata) {
-    scrub_records(sketch, rule, *stratum.sample);
-    stratum.update_extent();
-  }
+  for (auto& [rules, stratum] : sketch.strata)
+    stratum.change([&](RecordSample& records) { scrub_records(sketch, rule, records); });
   for (auto& entry : sketch.nodes->kept.entries()) {
     SampledNode& node = entry.item;
     DropCursor cursor = cursor_in(sketch, rule, node.shard, 0);

@@ -11,10 +11,10 @@
 
 namespace statsreduce {
 
-/// The summary, the features, the DTDs' defaults, and the reasons why inputs were left out.
+/// The summary, the features, the distinct values, the DTDs' defaults, and the reasons why inputs were left out.
 void scrub_outline(SketchData& sketch, const DropRule& rule);
 
-/// Both samples of a complete sketch. Units that were kept only for a dropped value go.
+/// The records and nodes of a complete sketch. Units that were kept only for a dropped value go.
 void scrub_samples(SketchData& sketch, const DropRule& rule);
 
 /// Each `--drop` that names nothing in the collection, and may be misspelt.

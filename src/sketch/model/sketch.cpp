@@ -9,6 +9,15 @@
 #include "sketch/model/scrub.hpp"
 
 namespace statsreduce {
+namespace {
+
+/// Whether a smaller record was counted depends on what its thread had read before.
+void forget_small_counts(PathNode& node, std::uint64_t uncounted) {
+  if (node.most_in_record <= uncounted) node.most_in_record = 0;
+  for (auto& [name, child] : node.children) forget_small_counts(child, uncounted);
+}
+
+}  // namespace
 
 SketchData::SketchData(const SketchOptions& chosen)
     : options{chosen}, nodes(NodeSample{.capacity = chosen.nodes, .depth = chosen.depth}) {
@@ -22,11 +31,12 @@ void SketchData::merge(SketchData&& other) {
   options.nodes = std::min(options.nodes, other.options.nodes);
   joins_dropped_text |= other.joins_dropped_text;
   strata.merge(other.strata);  // those of the same rules stay behind
-  for (auto& [rules, stratum] : other.strata) strata.at(rules).sample->merge(std::move(*stratum.sample));
+  for (auto& [rules, stratum] : other.strata) strata.at(rules).merge(std::move(stratum));
   for (auto& [rules, stratum] : strata) {
-    if (stratum.sample->features().size() > options.size) stratum.sample->merge(RecordSample(options.size));
-    stratum.update_extent();
+    if (stratum.features().size() > options.size) stratum.merge(Stratum(RecordSample(options.size)));
   }
+  distinct->merge(std::move(*other.distinct));
+  within_records.merge(other.within_records);
   nodes->merge(std::move(*other.nodes));
   Outline::merge(std::move(other));
 }
@@ -38,16 +48,13 @@ void SketchData::adopt(SketchData&& child) {
 
 void SketchData::complete() {
   Outline::complete();
+  forget_small_counts(summary, uncounted_elements(most_elements));
   std::vector<std::uint64_t> waiting;
   for (const auto& [input, tree] : unplaced) waiting.push_back(input);
   nodes->stitch(waiting);
   const DropRule drop(options.drop, UINT64_MAX);
   if (!drop.names_fields()) return;
   scrub_outline(*this, drop);
-  for (auto& [rules, stratum] : strata) {
-    stratum.sample->settle();
-    stratum.update_extent();
-  }
   if (!inclusions.empty() && unplaced.empty()) scrub_samples(*this, drop);
 }
 
@@ -83,34 +90,43 @@ void SketchData::append(SketchData&& other) {
   complete();
 }
 
-Stratum::Extent SketchData::extent() const {
-  Stratum::Extent all;
+Extent SketchData::extent(Level level) const {
+  Extent all;
   for (const auto& [rules, stratum] : strata) {
-    all.whole = all.whole && stratum.extent.whole;
-    all.units += stratum.extent.units;
-    all.bytes += stratum.extent.bytes;
+    const Extent& own = stratum.extent(stratum.level_for(level));
+    all.whole = all.whole && own.whole;
+    all.units += own.units;
+    all.bytes += own.bytes;
   }
   return all;
 }
 
-std::vector<SampledUnit> SketchData::sampled_units() const {
-  std::vector<SampledUnit> units;
+SampleTables SketchData::tables(Level level) const {
+  SampleTables all;
   for (const auto& [rules, stratum] : strata) {
     invariant(rules.draws == SampleRules::current().draws, "we know the draws of every sample");
-    const RecordSample& sample = *stratum.sample;
-    const std::vector<double> probabilities = sample.probabilities(options.seed);
+    all.push_back(stratum.table(stratum.level_for(level), *this, options.seed, threads));
+  }
+  return all;
+}
+
+std::vector<SampledUnit> SketchData::sampled_units() const try {
+  std::vector<SampledUnit> units;
+  for (const std::shared_ptr<const SampleTable>& table : tables(Level::whole)) {  // the strata keep them
     const auto earlier_strata = std::ssize(units);
-    units.reserve(units.size() + probabilities.size());
-    for (std::size_t i = 0; i < probabilities.size(); ++i)
-      units.push_back({sample.units()[i], sample.bytes(sample.units()[i]), probabilities[i]});
+    for (const Block& block : table->blocks)
+      block.for_each_with_xml([&](const SampledUnit& unit) { units.push_back(unit); });
     std::ranges::inplace_merge(units, units.begin() + earlier_strata, {}, &KeptUnit::shard);
   }
+  if (!std::ranges::is_sorted(units, {}, &KeptUnit::place)) ByteReader::refuse("its records are out of order");
   return units;
+} catch (const MalformedArchive& error) {
+  fail(Fault::input, "the sketch is damaged: {}", error.what());
 }
 
 const Context& SketchData::context(std::uint64_t id) const {
   for (const auto& [rules, stratum] : strata) {
-    const Contexts& contexts = stratum.sample->contexts();
+    const Contexts& contexts = stratum.contexts();
     if (const auto found = contexts.find(id); found != contexts.end()) return found->second;
   }
   return inclusion_contexts.at(id);
@@ -127,7 +143,8 @@ std::vector<Ancestor> SketchData::ancestors(std::uint64_t shard, std::uint64_t i
 
 void SketchData::load_samples() const {
   std::ignore = *nodes;
-  for (const auto& [rules, stratum] : strata) std::ignore = *stratum.sample;
+  std::ignore = *distinct;
+  for (const auto& [rules, stratum] : strata) std::ignore = stratum.sample();
 }
 
 }  // namespace statsreduce

@@ -6,9 +6,11 @@
 
 #include "base/lazy.hpp"
 #include "outline/outline.hpp"
+#include "sketch/model/distinct_sample.hpp"
 #include "sketch/model/node_sample.hpp"
-#include "sketch/model/record_sample.hpp"
 #include "sketch/model/sample_rules.hpp"
+#include "sketch/model/stratum.hpp"
+#include "sketch/model/within_records.hpp"
 #include "statsreduce/options.hpp"
 
 namespace statsreduce {
@@ -21,52 +23,20 @@ struct StoredOptions : SketchOptions {
   }
 };
 
-/// The record sample of those shards that were read under one set of rules. Samples of different rules are never
-/// merged: a feature that one of them lacks would seem to have discarded nothing.
-struct Stratum {
-  /// What can be said of the sample without loading it.
-  struct Extent {
-    bool whole = true;  ///< Nothing was discarded.
-    std::uint64_t units = 0;
-    std::uint64_t bytes = 0;
+/// The tables that answer for one level, one from each stratum. Their blocks last as long as they do.
+using SampleTables = std::vector<std::shared_ptr<const SampleTable>>;
 
-    static Extent of(const RecordSample& sample) {
-      return {sample.is_whole(), sample.units().size(), sample.stored_bytes()};
-    }
-    bool operator==(const Extent&) const = default;
-
-    template <class Archive>
-    void serialize(Archive& archive, unsigned /*version*/) {
-      archive& whole& units& bytes;
-    }
-  };
-
-  Extent extent;
-  Lazy<RecordSample> sample;
-
-  /// After each change to the sample.
-  void update_extent() { extent = Extent::of(*sample); }
-
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive& extent& sample;
-  }
-};
-
-/// A kept unit of any stratum.
-struct SampledUnit : KeptUnit {
-  std::string_view bytes;  ///< Followed by `kScanPadding` readable bytes.
-  double probability = 1;  ///< Of having been kept.
-};
-
-/// All that is known of a collection after one pass: its outline, with the facts of every field, and two samples.
+/// All that is known of a collection after one pass: its outline, with the facts of every field, and three samples.
 struct SketchData : Outline {
   StoredOptions options;
   /// One, unless the sketch has grown under a release with other rules. Each shard is in one of them.
   std::map<SampleRules, Stratum> strata;
   /// Every node has a uniform draw under any rules, so one sample serves for all strata.
   Lazy<NodeSample> nodes;
+  Lazy<DistinctSample> distinct;
+  WithinRecords within_records;
   bool joins_dropped_text = false;  ///< Format 1 made one text node of a dropped leaf that comments parted.
+  unsigned threads = 1;             ///< For making tables and for queries. It is not stored.
 
   SketchData() : SketchData(SketchOptions{}) {}
   /// Of nothing.
@@ -80,11 +50,12 @@ struct SketchData : Outline {
   /// Joins a sketch of other inputs. Refuses one that has a shard of ours, or was made with other options.
   void append(SketchData&& other);
 
-  /// Of all strata together.
-  [[nodiscard]] Stratum::Extent extent() const;
-  [[nodiscard]] bool is_whole() const { return extent().whole; }
+  /// Of what answers for that level, in all strata together.
+  [[nodiscard]] Extent extent(Level level = Level::whole) const;
+  [[nodiscard]] bool is_whole(Level level = Level::whole) const { return extent(level).whole; }
 
-  /// Those of all strata, by shard and then in document order.
+  [[nodiscard]] SampleTables tables(Level level) const;
+  /// Those of all strata that were kept as XML, by shard and then in document order.
   [[nodiscard]] std::vector<SampledUnit> sampled_units() const;
   /// Of a kept unit, or above one.
   [[nodiscard]] const Context& context(std::uint64_t id) const;
@@ -97,7 +68,7 @@ struct SketchData : Outline {
   template <class Archive>
   void serialize(Archive& archive, unsigned version) {
     Outline::serialize(archive, version);
-    archive& options& joins_dropped_text& strata& nodes;
+    archive& options& joins_dropped_text& strata& nodes& distinct& within_records;
   }
 };
 

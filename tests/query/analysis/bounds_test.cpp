@@ -3,6 +3,7 @@
 #include "support/checks.hpp"
 #include "support/documents.hpp"
 #include "support/sketching.hpp"
+#include "tree/sampled_batches.hpp"
 
 namespace statsreduce::test {
 namespace {
@@ -12,7 +13,7 @@ struct Analysis {
   Analysis(const SketchData& sketch, const Query& query)
       : plan(query),
         index(sketch.summary),
-        reach(plan, sketch, index, Evidence::records, {DropRule(sketch.options.drop, sketch.options.size)}) {}
+        reach(plan, sketch, index, Evidence::records, {DropRule(sketch.options.drop, sketch.options.size)}, &sketch) {}
 
   [[nodiscard]] std::vector<std::string> paths(const Facts& facts) const {
     std::vector<std::string> texts;
@@ -81,12 +82,17 @@ TEST_F(Shop, UnsampledWeightBoundsEveryUnitThatCouldHaveBeenDiscarded) {
   const UnsampledWeight bound(found.reach, sketch);
   double of_count = 0;
   double of_price = 0;
-  for (const SampledUnit& unit : sketch.sampled_units()) {
-    if (unit.probability == 1) continue;
-    const double price = std::stod(std::string(unit.bytes.substr(unit.bytes.find("price='") + 7)));
-    of_count = std::max(of_count, 1 / unit.probability);
-    of_price = std::max(of_price, price / unit.probability);
-  }
+  const Projection everything = Projection::everything(TextNodes::none);
+  const SampledBlocks blocks(sketch, found.reach.level);
+  ASSERT_EQ(blocks.size(), 1);
+  blocks.for_each_batch(0, everything, [&](const Batch& batch) {
+    for (const UnitNodes& unit : batch.units) {
+      if (unit.probability == 1 || batch.tree[unit.root()].name() != "sale") continue;
+      const double price = std::stod(std::string(batch.tree[unit.root() + 2].raw()));
+      of_count = std::max(of_count, 1 / unit.probability);
+      of_price = std::max(of_price, price / unit.probability);
+    }
+  });
   const double count_bound = bound.of_count({});
   const double price_bound = bound.of_measure(0, count_bound).positive;
   EXPECT_LE(of_count, count_bound * (1 + 1e-9));

@@ -2,9 +2,12 @@
 #include <fmt/core.h>
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
+#include <re2/re2.h>
 
 #include <numeric>
 
+#include "query/answer/from_sketch.hpp"
+#include "sketch/format/file.hpp"
 #include "support/checks.hpp"
 #include "support/random_xpath.hpp"
 #include "support/sketching.hpp"
@@ -210,6 +213,46 @@ TEST(Evaluator, AgreesWithLibxml2OrRefuses) {
   EXPECT_GT(answered[from_nodes], 50);
   EXPECT_GT(answered[from_sample], 1000);
   EXPECT_LT(coverage.missed, 0.05 * coverage.intervals);
+}
+
+/// Text at the document's end makes it too large for the sketch, whose condensed levels still hold every record.
+TEST(CondensedRecords, AgreeWithLibxml2) {
+  const TempFolder folder;
+  ByLevel<int> answered;
+  Coverage coverage;
+  for (std::uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
+    Random random(seed);
+    std::string xml = remarked_document(random, 120);
+    if (seed % 3 > 0) RE2::GlobalReplace(&xml, R"(<!--x-->|<\?p y\?>)", "");
+    // More values than the summary lists.
+    for (int i = 0; seed % 4 == 0 && i < 1100; ++i) xml.insert(xml.rfind('<'), fmt::format("<d w='xyz {}'/>", i));
+    xml.insert(xml.rfind('<'), repeat("<e>" + repeat("filler ", 1000) + "</e>", 45));
+    Libxml2 oracle(xml);
+    SketchJob job = job_for({folder.write("a.xml", xml)}, {.size = 300000});
+    job.settings.rule = tiny_units(seed % 2 == 0 ? 60 : 700);
+    job.policy.least_piece = 500;
+    const SketchData sketch = sketch_from_bytes(bytes_of(run_alone(job, 2)));
+    ASSERT_TRUE(!sketch.is_whole() && sketch.is_whole(Level::facts) && sketch.is_whole(Level::names));
+    const PathIndex index(sketch.summary);
+    RandomXpath xpath(random);
+    for (int i = 0; i < 50 && !HasFailure(); ++i) {
+      const Question question{xpath.base(), xpath.dimension(), xpath.measure(), i % 2 == 0 ? "@w" : xpath.dimension()};
+      SCOPED_TRACE(fmt::format(R"(seed {}: --base "{}" --by "{}" --sum "{}" --distinct "{}")", seed, question.base.ours,
+                               question.dimension.ours, question.measure.ours, question.distinct.ours));
+      const QueryPlan plan(query_of(question));
+      Level level = Level::whole;
+      const std::optional<Answer> answer = unless_refused([&] {
+        level = reach_of_records(plan, sketch, index).level;
+        return Answer();
+      });
+      if (!answer || level == Level::whole) continue;
+      ++answered[level];
+      coverage.add(answer_query(plan, sketch), oracle.answer(question));
+    }
+  }
+  EXPECT_EQ(coverage.intervals, 0);
+  EXPECT_GT(answered.facts, 500);
+  EXPECT_GT(answered.names, 100);
 }
 
 }  // namespace

@@ -2,33 +2,19 @@
 #include "sketch/format/sections.hpp"
 #include "support/checks.hpp"
 #include "support/documents.hpp"
-#include "support/sketching.hpp"
+#include "support/stored_files.hpp"
 
 namespace statsreduce::test {
 namespace {
 
-std::string bytes_of(const SketchData& sketch) {
-  std::string bytes;
-  write_sketch(sketch, [&](std::string_view part) { bytes += part; });
-  return bytes;
-}
-
 class SketchFile : public testing::Test {
  protected:
-  /// The file as docs/file-format.md lays it out, and as a later release might add to it.
-  [[nodiscard]] std::string written_by_hand(const std::vector<SectionEntry>& more,
-                                            std::uint32_t nodes_version = 1) const {
-    std::string bytes;
-    SectionWriter file([&](std::string_view part) { bytes += part; }, 1);
-    const auto& [rules, stratum] = *sketch.strata.begin();
-    file.add({"options"}, sketch.options, false);
-    file.add({"outline"}, static_cast<const Outline&>(sketch));
-    file.add({"strata"}, std::map<SampleRules, Stratum::Extent>{{rules, stratum.extent}});
-    file.add({"records/0"}, *stratum.sample);
-    file.add({"nodes", nodes_version}, *sketch.nodes);
-    for (const SectionEntry& entry : more) file.add(entry, std::string("anything"));
-    file.finish();
-    return bytes;
+  /// The file as a later release might add to it.
+  [[nodiscard]] std::string with_more(const std::vector<SectionEntry>& more, std::uint32_t nodes_version = 1) const {
+    const auto set_version = [&](SectionEntry& entry, std::string& /*content*/) {
+      if (entry.name == "nodes") entry.version = nodes_version;
+    };
+    return rewritten(bytes_of(sketch), set_version, more);
   }
 
   [[nodiscard]] SketchData with_damage_in(const std::string& section) const {
@@ -46,7 +32,8 @@ class SketchFile : public testing::Test {
 TEST_F(SketchFile, ComesBackWhole) {
   SketchData loaded = read_sketch(folder.write("a.srk", bytes_of(sketch)));
   EXPECT_EQ(stored_form(loaded), stored_form(sketch));
-  EXPECT_EQ(bytes_of(sketch), written_by_hand({}));
+  loaded.append(SketchData(sketch.options));  // which makes its tables anew
+  EXPECT_EQ(stored_form(loaded), stored_form(sketch));
 }
 
 TEST_F(SketchFile, RefusesAnyDamageAndAnyTruncation) {
@@ -68,33 +55,70 @@ TEST_F(SketchFile, ReadsASampleOnlyForAQuestionThatNeedsIt) {
   const Query of_records{.base = "//*"};
   const Query of_nodes{.base = "//*", .from_nodes = true};
   EXPECT_EQ(ask(with_damage_in("nodes"), of_records).rows[0].values[0].estimate, 31);
-  EXPECT_EQ(ask(with_damage_in("records/0"), of_nodes).rows[0].values[0].estimate, 31);
+  EXPECT_EQ(ask(with_damage_in("column/0/whole/0/0"), of_nodes).rows[0].values[0].estimate, 31);
   EXPECT_TRUE(refuses([&] { ask(with_damage_in("nodes"), of_nodes); }, Fault::input, "its section \"nodes\""));
-  EXPECT_TRUE(refuses([&] { ask(with_damage_in("records/0"), of_records); }, Fault::input, "b.srk"));
+  EXPECT_TRUE(refuses([&] { ask(with_damage_in("column/0/whole/0/0"), of_records); }, Fault::input, "b.srk"));
   EXPECT_TRUE(refuses([&] { bytes_of(with_damage_in("nodes")); }, Fault::input, "b.srk"));
 }
 
+TEST_F(SketchFile, ReadsOnlyTheColumnsThatAQueryNames) {
+  sketch = sketch_of(folder.write("rows.xml", skewed_rows(random, 20000, 5, Law::pareto)), {.size = 50000});
+  const Query of_groups{.base = "//r[@g != 'x']", .by = {"@g"}};
+  const Query of_values{.base = "//r", .aggregates = {{Aggregate::sum, "@v"}}};
+  // The names are @even, @g, @v, r and rows, and their columns count from 1.
+  for (const char* unread :
+       {"column/0/facts/0/3", "column/0/names/0/2", "column/0/whole/0/0", "entries/0/facts", "distinct"})
+    EXPECT_EQ(ask(with_damage_in(unread), of_groups).rows.size(), 5) << unread;
+  EXPECT_TRUE(refuses([&] { ask(with_damage_in("column/0/facts/0/3"), of_values); }, Fault::input, "b.srk"));
+  for (const char* unread : {"column/0/facts/0/0", "column/0/names/0/0", "column/0/whole/0/0", "features/0", "nodes"})
+    EXPECT_EQ(describe_sketch(with_damage_in(unread), {}).overview.elements, 20001) << unread;
+}
+
+TEST_F(SketchFile, WithRightChecksumsAndAnyContentGivesAResultOrAMessage) {
+  SketchJob job = job_for({folder.write("b.xml", plain_document(random, 300))}, {.size = 1500, .nodes = 12});
+  job.settings.rule = tiny_units(100);
+  const std::string sound = bytes_of(run_alone(job));
+  const std::size_t sections = SectionReader(StoredBytes::in_memory(sound)).directory().size();
+  int messages = 0;
+  for (int round = 0; round < 2000; ++round) {
+    std::size_t before_it = random.below(sections);
+    const std::string bytes = rewritten(sound, [&](SectionEntry& entry, std::string& content) {
+      const bool is_of_sample = entry.name != "outline" && entry.name != "options";
+      if (before_it-- == 0 && is_of_sample && !content.empty())
+        content[random.below(content.size())] = static_cast<char>(random.below(256));
+    });
+    try {
+      SketchData damaged = sketch_from_bytes(bytes);
+      messages += use_in_every_way(damaged);
+    } catch (const Error&) {
+      ++messages;
+    }
+  }
+  EXPECT_GT(messages, 500);
+}
+
 TEST_F(SketchFile, OfALaterReleaseOpensUnlessItNeedsThatRelease) {
-  SketchData loaded = sketch_from_bytes(written_by_hand({{.name = "thumbnails", .essential = false}}));
+  SketchData loaded = sketch_from_bytes(with_more({{.name = "thumbnails", .essential = false}}));
   EXPECT_EQ(stored_form(loaded), stored_form(sketch));
   const auto is_too_new = [](const std::string& bytes) {
     return refuses([&] { sketch_from_bytes(bytes); }, Fault::input, "use a newer statsreduce");
   };
-  EXPECT_TRUE(is_too_new(written_by_hand({{"columns"}})));
-  EXPECT_TRUE(is_too_new(written_by_hand({}, 2)));
+  EXPECT_TRUE(is_too_new(with_more({{"indexes"}})));
+  EXPECT_TRUE(is_too_new(with_more({}, 2)));
   auto stratum = sketch.strata.extract(SampleRules::current());
   ++stratum.key().draws;
   sketch.strata.insert(std::move(stratum));
   EXPECT_TRUE(is_too_new(bytes_of(sketch)));
 }
 
-TEST(Format1, HasTheRulesOfTodayButForTheirRevision) {
-  // When this fails, the rules have changed: that is allowed, but for `keys`, without which no old sample can be read.
+TEST(Format1, HasTheRulesOfTodayButForItsAllowances) {
+  // When this fails, the rules have changed: that is allowed, but for `draws`, without which no old sample can be read.
   const SketchData old = read_sketch(STATSREDUCE_FIXTURES "/format-1/sampled.srk");
   ASSERT_EQ(old.strata.size(), 1);
   SampleRules rules = old.strata.begin()->first;
   EXPECT_EQ(rules.revision, 1);
   rules.revision = SampleRules::current().revision;
+  rules.allowances = SampleRules::current().allowances;
   EXPECT_TRUE(rules == SampleRules::current());
 }
 

@@ -25,8 +25,9 @@ TEST(Strata, OfOtherRulesStayApartAndThoseOfTheSameMerge) {
   const std::uint64_t old_units = sketch.extent().units;
   sketch.append(sketch_rows("new.xml", 100));
   ASSERT_EQ(sketch.strata.size(), 2);
-  EXPECT_TRUE(sketch.strata.at(SampleRules::current()).extent.whole);  // the old threshold did not drag it down
-  EXPECT_EQ(sketch.extent().units - sketch.strata.at(SampleRules::current()).extent.units, old_units);
+  EXPECT_TRUE(
+      sketch.strata.at(SampleRules::current()).extent(Level::whole).whole);  // the old threshold did not drag it down
+  EXPECT_EQ(sketch.extent().units - sketch.strata.at(SampleRules::current()).extent(Level::whole).units, old_units);
   sketch.append(sketch_rows("newer.xml", 100));
   sketch.append(under_other_rules(sketch_rows("older.xml", 100), &SampleRules::allowances));
   EXPECT_EQ(sketch.strata.size(), 2);
@@ -39,10 +40,10 @@ TEST(Strata, TakeAFeatureOfUnknownNameForOneThatKeptNothing) {
   const std::string file = folder.write("a.xml", skewed_rows(random, 5000, 20, Law::lognormal));
   const std::uint64_t never_met = 12345;
   const SketchData ours = sketch_of(file, {.size = 20000});
-  EXPECT_EQ(Thresholds(ours).path(never_met), 0);
+  EXPECT_EQ(Thresholds(ours, Level::facts).path(never_met), 0);
   const SketchData theirs = under_other_rules(sketch_of(file, {.size = 20000}), &SampleRules::feature_ids);
-  EXPECT_EQ(Thresholds(theirs).path(never_met), kInfinity);
-  EXPECT_EQ(Thresholds(theirs).uniform(), Thresholds(ours).uniform());
+  EXPECT_EQ(Thresholds(theirs, Level::facts).path(never_met), kInfinity);
+  EXPECT_EQ(Thresholds(theirs, Level::facts).uniform(), Thresholds(ours, Level::facts).uniform());
 }
 
 TEST(Strata, AddUpWithoutBiasAndWithIntervalsThatHold) {
