@@ -19,4 +19,15 @@ void reserve_large(Items& items, std::size_t count) {
   madvise(start + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);  // a hint, which may fail
 }
 
+/// Gives the system back the pages past the last item, without moving any.
+template <class Items>
+void release_unused(Items& items) {
+  constexpr std::size_t huge_page = 2 << 20;
+  char* const end = reinterpret_cast<char*>(items.data() + items.size()) + 1;  // a string ends in a zero
+  const std::size_t unused = (items.capacity() - items.size()) * sizeof(typename Items::value_type);
+  if (unused < 3 * huge_page) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(end) % huge_page;
+  madvise(end + skipped, (unused - skipped - 1) / huge_page * huge_page, MADV_DONTNEED);
+}
+
 }  // namespace statsreduce

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -21,7 +20,7 @@ class WordTable {
     Slot* slot = &slots_[place_of(word)];
     if (slot->word != 0) return {slot->value, false};
     if (2 * ++size_ > slots_.size()) {
-      rebuild(2 * slots_.size(), [](std::uint64_t) { return true; });
+      grow();
       slot = &slots_[place_of(word)];
     }
     slot->word = word;
@@ -38,12 +37,8 @@ class WordTable {
     }
   }
 
-  template <class Stays>
-  void keep_if(const Stays& stays) {
-    size_ = 0;
-    for_each([&](std::uint64_t word, const Value&) { size_ += stays(word) ? 1U : 0U; });
-    rebuild(std::bit_ceil(2 * size_ + 2), stays);
-  }
+  /// For a look-up that is soon to come.
+  void prefetch(std::uint64_t word) const { __builtin_prefetch(&slots_[home_of(word)]); }
 
  private:
   struct Slot {
@@ -51,19 +46,20 @@ class WordTable {
     Value value{};
   };
 
+  [[nodiscard]] std::size_t home_of(std::uint64_t word) const { return (word * 0x9e3779b97f4a7c15) >> shift_; }
+
   /// Where it is, or would go.
   [[nodiscard]] std::size_t place_of(std::uint64_t word) const {
-    std::size_t place = (word * 0x9e3779b97f4a7c15) >> shift_;
+    std::size_t place = home_of(word);
     while (slots_[place].word != word && slots_[place].word != 0) place = (place + 1) & (slots_.size() - 1);
     return place;
   }
 
-  template <class Stays>
-  [[gnu::noinline]] void rebuild(std::size_t slots, const Stays& stays) {
-    std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots));
-    shift_ = 64 - std::countr_zero(slots);
+  [[gnu::noinline]] void grow() {
+    std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+    --shift_;
     for (Slot& slot : old) {
-      if (slot.word != 0 && stays(slot.word)) slots_[place_of(slot.word)] = std::move(slot);
+      if (slot.word != 0) slots_[place_of(slot.word)] = std::move(slot);
     }
   }
 

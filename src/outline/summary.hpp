@@ -26,11 +26,8 @@ bool may_have_key(std::string_view name, std::string_view wanted);
 /// Shorter keys are the commoner ones, so they are the last to be pooled.
 inline std::pair<std::size_t, std::string_view> keyed_rank(std::string_view name) { return {name.size(), name}; }
 
-/// Counting each path in every record would slow the scan by a third. So a record is counted only if it has more
-/// elements than this, given the most that any has; and one that is not has no more of any path.
-constexpr std::uint64_t uncounted_elements(std::uint64_t most_elements) {
-  return std::max<std::uint64_t>(most_elements / 8, 32);
-}
+/// The paths of a record are counted only if it has more elements than this, which spares the scan most records.
+constexpr std::uint64_t kUncountedElements = 32;
 
 /// Exact facts about one label path, and the paths below it. The root stands for the documents.
 struct PathNode {
@@ -45,7 +42,7 @@ struct PathNode {
   bool is_mixed = false;           ///< Some instance has text, other than white space, beside child elements.
   bool may_be_mixed = false;       ///< A sketch of format 1 did not know.
   std::uint32_t latest_place = 0;  ///< Of an attribute: the most others that stand before it in a tag.
-  /// Of an element in a sketch: the most that one record has, if that is above `uncounted_elements`.
+  /// Of an element in a sketch: the most that one record has, among those above `kUncountedElements`.
   std::uint64_t most_in_record = 0;
 
   /// The names of children that stand next to each other, unless there are too many to list. The last child

@@ -2,8 +2,8 @@
 
 #include <array>
 #include <boost/math/special_functions/gamma.hpp>
+#include <boost/math/tools/toms748_solve.hpp>
 #include <map>
-#include <numeric>
 
 #include "base/fail.hpp"
 #include "base/invariant.hpp"
@@ -113,25 +113,31 @@ Range GammaIntervals::bounds(const Total& total) const {
 
 Range GammaIntervals::ratio_bounds(double estimate, Range known, const std::function<Total(double)>& excess) const {
   const auto edge = [&](double limit) {
-    const auto plausible = [&](double r) {
-      return limit < estimate ? bounds(excess(r)).low <= 0 : bounds(excess(r)).high >= 0;
+    if (limit == estimate) return limit;
+    // Not below 0 where r is plausible, and finite.
+    const auto room = [&](double r) {
+      const Range of_excess = bounds(excess(r));
+      const double distance = limit < estimate ? -of_excess.low : of_excess.high;
+      constexpr double far = 1e150;
+      return std::isnan(distance) ? far : std::clamp(distance, -far, far);
     };
-    double inside = estimate;
-    double outside = limit;
-    if (std::isinf(limit)) outside = estimate + std::copysign(1e6 * (std::abs(estimate) + 1), limit);
-    if (limit == estimate || plausible(outside)) return limit;
-    // Halving, until the edge is known to a thousandth of its distance. The outer end is the safe one to report.
-    for (int halvings = 0; halvings < 200 && std::abs(outside - inside) > 1e-3 * std::abs(inside - estimate);
-         ++halvings) {
-      const double middle = std::midpoint(inside, outside);
-      if (middle == inside || middle == outside) break;
-      if (plausible(middle)) {
-        inside = middle;
-      } else {
-        outside = middle;
-      }
-    }
-    return outside;
+    const double outside = std::isinf(limit) ? estimate + std::copysign(1e6 * (std::abs(estimate) + 1), limit) : limit;
+    const double room_outside = room(outside);
+    if (room_outside >= 0) return limit;
+    // At the estimate itself the room may be 0, which a solver would take for the edge.
+    const double room_inside = std::max(room(estimate), std::numeric_limits<double>::min());
+    // By the distance from the estimate, until it is known to a thousandth. The outer end is the safe one to report.
+    const double direction = limit < estimate ? -1 : 1;
+    const auto room_at = [&](double distance) {
+      const double found = room(estimate + direction * distance);
+      return found == 0 ? std::numeric_limits<double>::min() : found;
+    };
+    const auto is_known = [](double near, double far) { return far - near <= 1e-3 * near; };
+    const double furthest = std::min(std::abs(outside - estimate), std::numeric_limits<double>::max());
+    std::uintmax_t steps = 200;
+    const double distance =
+        boost::math::tools::toms748_solve(room_at, 0.0, furthest, room_inside, room_outside, is_known, steps).second;
+    return known.clamp(estimate + direction * distance);
   };
   estimate = known.clamp(estimate);
   return {edge(known.low), edge(known.high)};

@@ -50,6 +50,20 @@ struct Total {
   Side positive, negative;
 
   void add(double v, double weight) { (v < 0 ? negative : positive).add(std::abs(v), weight); }
+  /// The same for many units, each with a `weight`. Both sides stay in registers, and no branch goes by a sign.
+  template <class Units, class ValueOf>
+  void add_each(const Units& units, const ValueOf& value_of) {
+    Side plus = positive;
+    Side minus = negative;
+    for (const auto& unit : units) {
+      const double v = value_of(unit);
+      const double size = std::abs(v);
+      plus.add(size / 2 + v / 2, unit.weight);
+      minus.add(size / 2 - v / 2, unit.weight);
+    }
+    positive = plus;
+    negative = minus;
+  }
   [[nodiscard]] double estimate() const { return certain + positive.sum - negative.sum; }
 };
 

@@ -14,6 +14,8 @@ class SpellingStyle {
   SpellingStyle() = default;
   SpellingStyle(std::string_view raw, Quoting quoting);
 
+  bool operator==(const SpellingStyle&) const = default;
+
   void add(SpellingStyle other) { ways_ |= other.ways_; }
   [[nodiscard]] bool is_consistent() const;
   /// Every character stands for itself.

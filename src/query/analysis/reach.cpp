@@ -71,7 +71,7 @@ double Reach::most_in_unit(const Places& places) const {
     const PathIndex::Entry& entry = index[place.path];
     if (place.text || entry.is_pool()) return kInfinity;
     const PathNode& element = *index[entry.is_attribute() ? entry.parent : place.path].node;
-    const std::uint64_t counted = std::max(element.most_in_record, uncounted_elements(outline.most_elements));
+    const std::uint64_t counted = std::max(element.most_in_record, kUncountedElements);
     const std::uint64_t repeated = sketch != nullptr ? std::min(counted, outline.most_elements) : outline.most_elements;
     most += is_once_per_unit(index, place.path) ? 1 : static_cast<double>(repeated);
   }

@@ -1,5 +1,7 @@
 #include "query/answer/from_sketch.hpp"
 
+#include <mutex>
+
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "query/answer/wanted_error.hpp"
@@ -89,14 +91,18 @@ Groups evaluate_records(const QueryPlan& plan, const SketchData& sketch, Level l
   Projection projection;
   project(plan, projection);
   const SampledBlocks blocks(sketch, level);
-  std::vector<Groups> of_blocks(blocks.size());
+  Groups all = Grouper(plan).groups;
+  std::vector<std::unique_ptr<Groups>> waiting(blocks.size());
+  std::size_t merged = 0;
+  std::mutex mutex;
   share_among_threads(blocks.size(), sketch.threads, [&](std::size_t block) {
     Grouper grouper(plan);
     blocks.for_each_batch(block, projection, [&](const Batch& batch) { grouper.add(batch); });
-    of_blocks[block] = std::move(grouper.groups);
+    const std::lock_guard lock(mutex);
+    waiting[block] = std::make_unique<Groups>(std::move(grouper.groups));
+    for (; merged < waiting.size() && waiting[merged]; ++merged)
+      all.merge(std::move(*std::exchange(waiting[merged], {})));
   });
-  Groups all = Grouper(plan).groups;
-  for (Groups& groups : of_blocks) all.merge(Groups(std::move(groups)));
   return all;
 }
 

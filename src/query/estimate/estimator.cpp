@@ -116,7 +116,7 @@ Total excess_over(double r, const Tally& tally, const Knowledge& knowledge) {
     total.negative.largest =
         std::min(total.negative.largest, times(std::max(r - knowledge.values.low, 0.0), most.values));
   }
-  for (const Tally::Sampled& unit : tally.sampled) total.add(unit.sum - r * unit.count, unit.weight);
+  total.add_each(tally.sampled, [r](const Tally::Sampled& unit) { return unit.sum - r * unit.count; });
   return total;
 }
 
@@ -124,7 +124,7 @@ Total excess_over(double r, const Tally& tally, const Knowledge& knowledge) {
 
 Total Estimator::total_of(const Tally& tally, const UnsampledWeight::OfMeasure& unsampled) {
   Total total{tally.sum.value().real(), {.largest = unsampled.positive}, {.largest = unsampled.negative}};
-  for (const Tally::Sampled& unit : tally.sampled) total.add(unit.sum, unit.weight);
+  total.add_each(tally.sampled, [](const Tally::Sampled& unit) { return unit.sum; });
   return total;
 }
 
@@ -180,7 +180,8 @@ Value Estimator::average(const Tally& tally, const Knowledge& knowledge) const {
   const double certain = tally.sum.value().real();
   if (certain == 0 && has_whole_sum(tally, knowledge)) return exact_value(0);
   // With an exact count, a sum that is known gives the mean.
-  if (const Range sums = possible_sums(tally, knowledge); knowledge.count.is_point() && knowledge.count.low > 0 && is_one_number(sums))
+  if (const Range sums = possible_sums(tally, knowledge);
+      knowledge.count.is_point() && knowledge.count.low > 0 && is_one_number(sums))
     return exact_value(sums.low / knowledge.count.low);
   const double mean = total_of(tally, {}).estimate() / count;
   const auto excess = [&](double r) { return excess_over(r, tally, knowledge); };

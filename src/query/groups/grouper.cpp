@@ -68,10 +68,14 @@ class Tallier {
     }
   }
 
-  void add_sampled(double number, double values, std::uint32_t row, Tallies& tallies, GroupId group) const {
+  [[gnu::always_inline]] void add_sampled(double number, double values, std::uint32_t row, Tallies& tallies,
+                                          GroupId group) const {
     std::vector<Tally::Sampled>& units = tallies.sampled[group];
-    if (units.empty() || units.back().unit != unit_of(row))
-      units.push_back({unit_of(row), 0, 1 / batch_.units[rows_.units[row]].probability});
+    if (units.empty() || units.back().unit != unit_of(row)) {
+      Tally::Sampled& unit = units.emplace_back();
+      unit.unit = unit_of(row);
+      unit.weight = 1 / batch_.units[rows_.units[row]].probability;
+    }
     units.back().sum += number;
     units.back().count += values;
     if (is_quantile_ || is_spread_) tallies.sampled_values[group].emplace_back(number, units.size() - 1);

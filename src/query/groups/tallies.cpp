@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "base/memory.hpp"
+
 namespace statsreduce {
 
 void Tallies::add_distinct(GroupId group, std::string_view value) {
@@ -28,6 +30,10 @@ void Tallies::merge(Tallies&& other, std::span<const GroupId> places, std::uint3
   sampled.merge(std::move(other.sampled), places,
                 [&](std::vector<Tally::Sampled>& ours, std::vector<Tally::Sampled>& theirs) {
                   for (Tally::Sampled& unit : theirs) unit.in_totals += in_totals;
+                  // Ample room costs nothing until it is used, and then comes in large pages.
+                  const std::size_t both = ours.size() + theirs.size();
+                  if (both > ours.capacity())
+                    reserve_large(ours, std::min<std::size_t>(32 * both, 2 * both + (1 << 20)));
                   ours.insert(ours.end(), theirs.begin(), theirs.end());
                 });
   const auto merged = [](auto& ours, const auto& theirs) { ours.merge(theirs); };

@@ -30,8 +30,8 @@ class SketchBuilder final : public UnitConsumer {
         elements_(records_.features().of_unit(Features::kElements)),
         bytes_(records_.features().of_unit(Features::kBytes)),
         condenser_(records_, drop_),
-        values_(records_.features(), drop_, {*sketch_.distinct, options.seed},
-                {repeats_, condenser_, time_gaps_, after_keys_}),
+        distinct_(*sketch_.distinct, options.seed),
+        values_(records_.features(), drop_, distinct_, {repeats_, condenser_, time_gaps_, after_keys_}),
         nodes_(*sketch_.nodes, units.scanner(), drop_) {
     units.observe_fields(values_);
     units.keep_out(drop_);
@@ -53,12 +53,11 @@ class SketchBuilder final : public UnitConsumer {
     const std::uint64_t per_element = to_rate(elements_.rate());
     const std::uint64_t per_byte = to_rate(bytes_.rate());
     const std::uint64_t per_node = to_rate(nodes_.rate());
-    const std::uint64_t uncounted = uncounted_elements(splitter.most_elements());
     const std::span<const Token> tape = units_.scanner().tape();
     for (const SmallRecord& record : records) {
       Path& path = *tape[record.first_token].transition->boundary.next;
-      if (needs_look_within(path)) look_within(path, tokens_of(record.first(tape), record.last(tape)));
-      if (record.elements > uncounted) values_.count_paths(tokens_of(record.first(tape), record.last(tape)));
+      if (needs_look_within(path, record.elements))
+        look_within(path, record.elements, tokens_of(record.first(tape), record.last(tape)));
       const std::uint64_t bits = unit_bits(seed, shard, window + record.begin);
       if (as_rate(bits) < std::max({uniform, record.elements * per_element, record.bytes * per_byte, record.score}) ||
           as_rate(NodeSampler::first_draw(bits)) < record.elements * per_node) [[unlikely]]
@@ -67,10 +66,8 @@ class SketchBuilder final : public UnitConsumer {
   }
 
   void on_unit(const Unit& unit) override {
-    if (unit.kind == UnitKind::record && needs_look_within(*unit.path))
-      look_within(*unit.path, tokens_of(unit.first, unit.last));
-    if (unit.elements > uncounted_elements(units_.splitter().most_elements()))
-      values_.count_paths(tokens_of(unit.first, unit.last));
+    if (unit.kind == UnitKind::record && needs_look_within(*unit.path, unit.elements))
+      look_within(*unit.path, unit.elements, tokens_of(unit.first, unit.last));
     if (records_.has_copy()) records_.copy().add(as_kept(unit), xml_of(unit));
     offer(unit, random_bits(unit.offset));
   }
@@ -109,11 +106,13 @@ class SketchBuilder final : public UnitConsumer {
     return {units_.scanner().tape(), units_.scanner().window().data(), first, last};
   }
 
-  [[nodiscard]] bool needs_look_within(Path& record) const {
-    return time_gaps_.needs_look(record) || after_keys_.needs_look();
+  /// For what the summary knows of whole records, sampled or not.
+  [[nodiscard]] bool needs_look_within(Path& record, std::uint32_t elements) const {
+    return elements > kUncountedElements || time_gaps_.needs_look(record) || after_keys_.needs_look();
   }
 
-  void look_within(Path& path, const RecordTokens& record) {
+  void look_within(Path& path, std::uint32_t elements, const RecordTokens& record) {
+    if (elements > kUncountedElements) values_.count_paths(record);
     if (time_gaps_.needs_look(path)) time_gaps_.look(record);
     if (after_keys_.needs_look()) after_keys_.look(record);
   }
@@ -139,7 +138,7 @@ class SketchBuilder final : public UnitConsumer {
       for (const Level level : kLevels) admitted_[level].resize(weighted_.size() + 3);
     }
     ByLevel<std::size_t> admissions;
-    const auto consider = [&](Feature& feature, double weight) {
+    const auto consider = [&](Feature & feature, double weight) __attribute__((always_inline)) {
       const double priority = feature.rounded(weight) / draw;
       admitted_.facts[admissions.facts] = admitted_.names[admissions.names] =
           admitted_.whole[admissions.whole] = {&feature, priority};
@@ -185,6 +184,7 @@ class SketchBuilder final : public UnitConsumer {
   Condenser condenser_;
   TimeGapFinder time_gaps_;
   AfterKeyFinder after_keys_;
+  DistinctCounter::Shared distinct_;
   ValueCounter values_;
   NodeSampler nodes_;
   std::vector<Feature*> weighted_;  ///< For the unit at hand.

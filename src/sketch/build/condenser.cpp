@@ -115,7 +115,9 @@ class Condenser::Writer {
       const std::size_t characters = length_of(raw, quoting, scratch);
       return {put_tagged(cell_tag::length, characters, out), static_cast<std::uint32_t>(characters), 0};
     }
-    const bool is_plain_ascii = is_short_and_plain<Ascii::only>(raw);
+    // A longer attribute may have line ends, which stand for blanks.
+    const bool is_plain_ascii = is_short_and_plain<Ascii::only>(raw) ||
+                                (quoting == Quoting::content && length_of_plain_value(raw) == raw.size());
     const std::string_view whole = is_plain_ascii ? raw : decode(raw, quoting, scratch);
     const std::string_view text = trim(whole);
     const std::size_t blanks = whole.size() - text.size();

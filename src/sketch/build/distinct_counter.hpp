@@ -12,25 +12,44 @@ namespace statsreduce {
 /// Offers the values of one field to the sample of distinct values. Nearly all cost a hash and a compare.
 class DistinctCounter {
  public:
-  /// What the counters of one pass share.
-  struct Shared {
-    DistinctSample& sample;
-    std::uint64_t seed;
-    std::string scratch{};
+  /// What the counters of one pass share. Hashes that are under their threshold wait here. That spares the scanner's
+  /// loop a branch that it could not predict, and lets their look-ups overlap.
+  class Shared {
+   public:
+    Shared(DistinctSample& sample, std::uint64_t seed) : sample_(sample), seed_(seed) {}
+
+    /// Before any counter ends.
+    void add_waiting();
+
+   private:
+    friend class DistinctCounter;
+    struct Waiting {
+      std::uint64_t hash;
+      DistinctCounter* counter;
+    };
+
+    std::size_t count_ = 0;
+    std::array<Waiting, 256> waiting_{};
+    DistinctSample& sample_;
+    std::uint64_t seed_;
+    std::string scratch_;
   };
 
-  /// This one takes no values.
+  /// This one must be given no values.
   DistinctCounter() = default;
   /// `of_path` is `own` without its key.
   DistinctCounter(Shared& shared, FieldId own, FieldId of_path)
-      : limit_(LeastHashes::kNoThreshold), seed_(shared.seed), shared_(&shared), ids_{of_path, own} {}
+      : limit_(LeastHashes::kNoThreshold), seed_(shared.seed_), shared_(&shared), ids_{of_path, own} {}
 
   /// A decoded and trimmed value of at most `kShortValueBytes`, with zeros after it.
   [[gnu::always_inline]] void add_short(const std::array<std::uint64_t, 2>& words) {
-    add_hash(short_value_hash(words, seed_), 1);
+    add_hash(short_value_hash(words, seed_));
   }
   /// Decoded and trimmed.
-  void add_text(std::string_view text, std::uint64_t times = 1) { add_hash(value_hash(text, seed_), times); }
+  void add_text(std::string_view text) { add_hash(value_hash(text, seed_)); }
+  void add_text(std::string_view text, std::uint64_t times) {
+    admit(value_hash(text, seed_), times, {}, Quoting::content);
+  }
   /// As it is written, and not blank.
   void add_raw(std::string_view raw, Quoting quoting);
   /// Whether that hashes the value as it is written.
@@ -42,9 +61,13 @@ class DistinctCounter {
   void finish(std::uint64_t values);
 
  private:
-  [[gnu::always_inline]] void add_hash(std::uint64_t hash, std::uint64_t times) {
-    if (hash < limit_) [[unlikely]]
-      admit(hash, times, {}, Quoting::content);
+  [[gnu::always_inline]] void add_hash(std::uint64_t hash) {
+    Shared& shared = *shared_;
+    const std::size_t place = shared.count_;
+    shared.waiting_[place] = {hash, this};
+    shared.count_ = place + (hash < limit_ ? 1 : 0);
+    if (shared.count_ == shared.waiting_.size()) [[unlikely]]
+      shared.add_waiting();
   }
   void admit(std::uint64_t hash, std::uint64_t times, std::string_view as_written, Quoting quoting);
   std::span<DistinctSample::Field* const> fields();

@@ -274,6 +274,7 @@ void FieldCounters::give_up(FieldCounter& counter) {
 }
 
 void FieldCounters::flush(const NodeOfPath& node_of) {
+  distinct_.add_waiting();
   for (auto& [path, counter] : counters_) {
     PathNode& node = node_of(*path);
     const auto settled = [&node](FieldCounter& one) -> const FieldStats& {

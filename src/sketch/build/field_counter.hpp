@@ -114,8 +114,8 @@ bool is_dropped(const DropRule& rule, const Path& field);
 /// Counts the values of all fields, between two flushes of the automaton.
 class FieldCounters {
  public:
-  FieldCounters(Features& features, const DropRule& drop, DistinctCounter::Shared distinct, TimeGapFinder& time_gaps)
-      : features_(features), drop_(drop), distinct_(std::move(distinct)), time_gaps_(time_gaps) {
+  FieldCounters(Features& features, const DropRule& drop, DistinctCounter::Shared& distinct, TimeGapFinder& time_gaps)
+      : features_(features), drop_(drop), distinct_(distinct), time_gaps_(time_gaps) {
     beside_children_.expect = FieldCounter::blank;
   }
 
@@ -157,7 +157,7 @@ class FieldCounters {
 
   Features& features_;
   const DropRule& drop_;
-  DistinctCounter::Shared distinct_;
+  DistinctCounter::Shared& distinct_;
   TimeGapFinder& time_gaps_;
   std::unordered_map<Path*, FieldCounter> counters_;
   FieldCounter no_field_;

@@ -23,10 +23,8 @@ class ValueCounter final : public FieldObserver {
     AfterKeyFinder& after_keys;
   };
 
-  ValueCounter(Features& features, const DropRule& drop, DistinctCounter::Shared distinct, Followers followers)
-      : features_(features),
-        counters_(features, drop, std::move(distinct), followers.time_gaps),
-        followers_(followers) {}
+  ValueCounter(Features& features, const DropRule& drop, DistinctCounter::Shared& distinct, Followers followers)
+      : features_(features), counters_(features, drop, distinct, followers.time_gaps), followers_(followers) {}
 
   void walk(Tokenizer& tokenizer) override;
   void prepare(Transition& transition) override;

@@ -132,6 +132,7 @@ HWY_INLINE void note_short(FieldCounter& counter, std::string_view value) {
 /// Out of line, or it would take the loop's registers.
 HWY_NOINLINE void note_text(FieldCounter& counter, std::string_view raw) {
   note_length(counter, raw);
+  if (counter.dropped) return;
   if (!is_plain(raw)) return counter.distinct.add_raw(raw, counter.quoting);
   if (raw.size() <= kShortValueBytes) return note_short(counter, raw);
   counter.distinct.add_text(raw);

@@ -52,9 +52,15 @@ inline std::uint64_t hashed_word(std::string_view text, std::uint64_t characters
 /// number of those bytes, or of the hashed characters.
 inline std::uint64_t value_word(std::string_view text) {
   if (text.size() > kLongestPackedText) return hashed_word(text, count_characters(text));
-  std::uint64_t word = std::uint64_t{text.size()} << 56;
-  for (std::size_t i = 0; i < text.size(); ++i) word |= std::uint64_t{static_cast<std::uint8_t>(text[i])} << 8 * i;
-  return word;
+  // Reads that overlap take any of these sizes without a loop.
+  const auto byte = [&](std::size_t i) { return std::uint64_t{static_cast<std::uint8_t>(text[i])} << 8 * i; };
+  const auto four = [&](std::size_t i) {
+    std::uint32_t bytes = 0;
+    std::memcpy(&bytes, &text[i], sizeof bytes);
+    return std::uint64_t{bytes} << 8 * i;
+  };
+  const std::size_t size = text.size();
+  return std::uint64_t{size} << 56 | (size < 4 ? byte(0) | byte(size / 2) | byte(size - 1) : four(0) | four(size - 4));
 }
 
 /// True of every number and date that the level of facts keeps, and quick to tell.

@@ -45,6 +45,12 @@ void LeastHashes::settle(std::size_t most) {
   if (kept < entries.capacity() / 4) entries.shrink_to_fit();
 }
 
+void DistinctSample::Field::settle(std::size_t most) {
+  recent_.for_each([&](std::uint64_t hash, std::uint64_t count) { hashes_.entries.push_back({hash, count, {}}); });
+  if (recent_.size() > 0) recent_ = {};
+  hashes_.settle(most);
+}
+
 DistinctSample::Field* DistinctSample::field(FieldId id) {
   if (is_crowded_[id.keyed]) return nullptr;
   const auto [entry, added] = by_id_.try_emplace(id.hash);
@@ -53,14 +59,13 @@ DistinctSample::Field* DistinctSample::field(FieldId id) {
   return &entry->second;
 }
 
-void DistinctSample::add_new(Field& field, const LeastHashes::Entry& entry) {
+void DistinctSample::note_new(Field& field, std::uint64_t hash, SpellingStyle style) {
   const bool keyed = field.keyed_;
-  field.hashes_.entries.push_back(entry);
-  if (++added_[keyed] > allowance_of(keyed)) {
+  if (style != SpellingStyle()) field.hashes_.entries.push_back({hash, 0, style});
+  if (++added_[keyed] > 2 * allowance_of(keyed)) {
     share_allowance(keyed);
-  } else if (field.hashes_.entries.size() > 2 * most_[keyed]) {
-    field.hashes_.settle(most_[keyed]);
-    field.places_ = {};
+  } else if (field.recent_.size() > most_[keyed] + most_[keyed] / 4) {
+    field.settle(most_[keyed]);
   }
 }
 
@@ -71,8 +76,7 @@ void DistinctSample::share_allowance(bool keyed) {
   std::vector<std::size_t> needs;
   for (auto& [id, field] : by_id_) {
     if (field.keyed_ != keyed) continue;
-    field.places_ = {};
-    field.hashes_.settle(most_[keyed]);
+    field.settle(most_[keyed]);
     fields.push_back(&field.hashes_);
     const bool has_all = field.hashes_.threshold == LeastHashes::kNoThreshold;
     needs.push_back(has_all ? field.hashes_.entries.size() : most_[keyed]);

@@ -69,6 +69,7 @@ class DistinctSample {
   class Field {
    public:
     [[nodiscard]] std::uint64_t threshold() const { return hashes_.threshold; }
+    void prefetch(std::uint64_t hash) const { recent_.prefetch(hash); }
     void count(std::uint64_t values) { hashes_.values += values; }
 
     template <class Archive>
@@ -81,7 +82,9 @@ class DistinctSample {
 
     bool keyed_ = false;
     LeastHashes hashes_;
-    WordTable<std::uint32_t> places_;  ///< In the entries, by hash. It may lack some.
+    WordTable<std::uint64_t> recent_;  ///< Counts that are not yet in the entries.
+
+    void settle(std::size_t most);
   };
 
   /// Null if there are too many fields.
@@ -90,13 +93,10 @@ class DistinctSample {
   template <class StyleOf>
   void add(Field& field, std::uint64_t hash, std::uint64_t count, const StyleOf& style_of) {
     if (hash >= field.threshold()) return;
-    const auto [place, is_new] = field.places_.add(hash);
-    if (!is_new) {
-      field.hashes_.entries[place].count += count;
-      return;
-    }
-    place = static_cast<std::uint32_t>(field.hashes_.entries.size());
-    add_new(field, {hash, count, style_of()});
+    const auto [recent, is_new] = field.recent_.add(hash);
+    recent += count;
+    if (is_new) [[unlikely]]
+      note_new(field, hash, style_of());
   }
 
   void merge(DistinctSample&& other);
@@ -128,7 +128,7 @@ class DistinctSample {
   };
   static constexpr std::size_t kMostOfOneField = 6144;  ///< They err by 1.3%.
 
-  void add_new(Field& field, const LeastHashes::Entry& entry);
+  void note_new(Field& field, std::uint64_t hash, SpellingStyle style);
   void share_allowance(bool keyed);
 
   std::map<std::uint64_t, Field> by_id_;

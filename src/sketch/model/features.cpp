@@ -8,7 +8,7 @@ namespace {
 /// In 1024ths of `--size`, by `Feature::Kind`: uniform, elements, all paths, all numeric fields, all values, bytes.
 /// Features keep mostly the same units, so a level takes far less than their sum.
 using Parts = std::array<std::uint64_t, Feature::kKinds>;
-constexpr ByLevel<Parts> kParts{.facts = {1024, 320, 256, 512, 384, 160},
+constexpr ByLevel<Parts> kParts{.facts = {1024, 640, 256, 512, 384, 160},
                                 .names = {416, 128, 64, 128, 96, 32},
                                 .whole = {288, 144, 72, 216, 144, 0}};
 constexpr Parts kPartsOfOneLevel{512, 256, 128, 384, 256, 0};

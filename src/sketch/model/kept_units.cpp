@@ -46,6 +46,11 @@ void KeptUnits::compact(NewPlaces& places) {
   bytes_.resize(static_cast<std::size_t>(to - bytes_.data()));
 }
 
+void KeptUnits::release_spare() {
+  release_unused(units_);
+  release_unused(bytes_);
+}
+
 KeptUnits::NewPlaces KeptUnits::sort() {
   if (std::ranges::is_sorted(units_, {}, &KeptUnit::place)) return {};
   // A thread keeps units in order, and the pieces that threads read do not overlap. So whole stretches are moved,

@@ -54,6 +54,8 @@ class KeptUnits {
 
   /// Removes those whose place is `kDiscarded`, and sets the places of the others.
   void compact(NewPlaces& places);
+  /// The memory that discarded units have used.
+  void release_spare();
   /// By shard and offset. Returns nothing if they were in that order.
   NewPlaces sort();
 

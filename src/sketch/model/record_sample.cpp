@@ -35,7 +35,7 @@ void RecordSample::add(Level level, const KeptUnit& unit, std::string_view bytes
     Feature::Kept& kept = feature->kept[level];
     std::uint64_t& allowance = feature->allowance[level];
     // Allowances only fall, so an old one merely trims too little.
-    if (kept.entries().size() < 16 || index % 16 == 0 || allowance == 0)
+    if (kept.entries().size() < 16 || index % 64 == 0 || allowance == 0)
       allowance = features_.allowance(level, *feature);
     kept.add({priority, charge, index}, allowance);
   }
@@ -46,22 +46,27 @@ void RecordSample::tidy() {
   bool has_compacted = false;
   for (const Level level : kLevels) {
     const std::uint64_t before = held_after_tidy_[level];
-    if (held(level) < std::max<std::uint64_t>({before + before / 2, features_.size() * 3 / 4, 1 << 16})) continue;
-    trim(level);
+    if (held(level) < std::max<std::uint64_t>({before + before * 2 / 5, features_.size() * 3 / 4, 1 << 16})) continue;
+    trim(level, features_.size() / 8);  // fewer can wait for the end
     compact(level);
     has_compacted = true;
   }
-  if (has_compacted) forget_unused_contexts();
+  if (has_compacted && all_context_bytes() > kFreeContext) forget_unused_contexts();
 }
 
-void RecordSample::trim(Level level) {
-  std::uint64_t context_bytes = 0;
-  for (const auto& [id, context] : contexts_) context_bytes += context.bytes.size();
+std::uint64_t RecordSample::all_context_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& [id, context] : contexts_) bytes += context.bytes.size();
+  return bytes;
+}
+
+void RecordSample::trim(Level level, std::uint64_t free_context) {
+  const std::uint64_t context_bytes = all_context_bytes();
   features_.for_each([&](Feature& feature) {
     const std::uint64_t allowance = features_.allowance(level, feature);
     feature.kept[level].trim(allowance);
     const std::uint64_t for_contexts = std::max(allowance, kFreeContext);
-    if (context_bytes > for_contexts) limit_contexts(level, feature, for_contexts);
+    if (context_bytes > std::max(for_contexts, free_context)) limit_contexts(level, feature, for_contexts);
   });
 }
 
@@ -119,6 +124,7 @@ void RecordSample::forget_unused_contexts() {
 void RecordSample::put_in_order() {
   for (const Level level : kLevels) {
     compact(level);
+    kept_[level].release_spare();
     const KeptUnits::NewPlaces places = kept_[level].sort();
     if (places.empty()) continue;
     renumber(level, places);
@@ -138,7 +144,7 @@ void RecordSample::settle() {
     name_bytes_ = 0;
   }
   features_.sweep();
-  for (const Level level : kLevels) trim(level);
+  for (const Level level : kLevels) trim(level, 0);
   put_in_order();
   forget_unused_contexts();
 }

@@ -71,7 +71,9 @@ class RecordSample {
   }
 
  private:
-  void trim(Level level);
+  /// It limits the contexts too, if they have more than `free_context` bytes.
+  void trim(Level level, std::uint64_t free_context);
+  [[nodiscard]] std::uint64_t all_context_bytes() const;
   void limit_contexts(Level level, Feature& feature, std::uint64_t allowance);
   void compact(Level level);
   void renumber(Level level, const KeptUnits::NewPlaces& places);

@@ -9,15 +9,6 @@
 #include "sketch/model/scrub.hpp"
 
 namespace statsreduce {
-namespace {
-
-/// Whether a smaller record was counted depends on what its thread had read before.
-void forget_small_counts(PathNode& node, std::uint64_t uncounted) {
-  if (node.most_in_record <= uncounted) node.most_in_record = 0;
-  for (auto& [name, child] : node.children) forget_small_counts(child, uncounted);
-}
-
-}  // namespace
 
 SketchData::SketchData(const SketchOptions& chosen)
     : options{chosen}, nodes(NodeSample{.capacity = chosen.nodes, .depth = chosen.depth}) {
@@ -48,7 +39,6 @@ void SketchData::adopt(SketchData&& child) {
 
 void SketchData::complete() {
   Outline::complete();
-  forget_small_counts(summary, uncounted_elements(most_elements));
   std::vector<std::uint64_t> waiting;
   for (const auto& [input, tree] : unplaced) waiting.push_back(input);
   nodes->stitch(waiting);
