@@ -9,7 +9,7 @@ namespace statsreduce {
 
 /// What a sketch keeps. Sketches merge when they agree on all of this but `size` and `nodes`.
 struct SketchOptions {
-  std::uint64_t size = std::uint64_t{32} << 20;  ///< Bytes of XML in the record sample.
+  std::uint64_t size = std::uint64_t{32} << 20;  ///< Of the record sample. Input that fits is kept whole.
   std::uint64_t seed = 1;
   std::uint32_t nodes = 5000;     ///< Nodes in the node sample.
   std::uint32_t depth = 4;        ///< Radius k of a sampled node's neighbourhood, 0 to 4.

@@ -47,7 +47,7 @@ void Sources::declare(Options& options, Kind kind) {
 
 void Sources::declare_sampling(Options& options) {
   SketchChoices& sketch = chosen.sketch;
-  options.each("--size", "BYTES", "XML to keep in the sample (default 32M)",
+  options.each("--size", "BYTES", "Size of the sample; input that fits is kept whole (default 32M)",
                [&sketch](const std::string& word) { sketch.size = parse_size("--size", word); });
   options.whole("--nodes", "N", fmt::format("Nodes in the node sample (default {})", SketchOptions().nodes),
                 {0, 10'000'000}, sketch.nodes);

@@ -1,5 +1,7 @@
 #include "query/analysis/levels.hpp"
 
+#include "sketch/model/cells.hpp"
+
 namespace statsreduce {
 
 Level level_of_values(const PathIndex& index, const Place& place, Wanted wanted) {
@@ -10,8 +12,7 @@ Level level_of_values(const PathIndex& index, const Place& place, Wanted wanted)
   bool exact = true;
   const FieldStats field = field_at(index, place, exact);
   if (std::max(field.longest, node.longest_blank) > kLongestKeptValue) return Level::whole;
-  const bool are_numbers_or_dates = field.texts == 0 && field.longest <= kLongestKeptNumber;
-  return !field.values.many || are_numbers_or_dates ? Level::facts : Level::names;
+  return !field.values.many || has_only_numbers_and_dates(field) ? Level::facts : Level::names;
 }
 
 Level level_of_text_nodes(const PathIndex& index, PathId path, const Outline& outline) {

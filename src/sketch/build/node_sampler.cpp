@@ -217,7 +217,8 @@ void NodeSampler::keep(Watcher&& watcher) {
   } else {
     const std::size_t bytes = watcher.node.neighbourhood.nodes.size();
     usual_bytes_ = (7 * usual_bytes_ + bytes * 3 / 2) / 8;
-    sample_.kept.add({watcher.priority, 1, std::move(watcher.node)}, sample_.capacity);
+    const std::uint32_t charge = sample_.charge(watcher.node);
+    sample_.kept.add({watcher.priority, charge, std::move(watcher.node)}, sample_.capacity);
   }
 }
 

@@ -69,6 +69,11 @@ constexpr bool starts_as_number(std::string_view text) {
   return is_digit(text[0]) || text[0] == '-' || text[0] == '+' || text[0] == '.' || text[0] == ',';
 }
 
+/// Then the level of facts has all the field's values, however many.
+inline bool has_only_numbers_and_dates(const FieldStats& field) {
+  return field.texts == 0 && field.longest <= kLongestKeptNumber;
+}
+
 // Each of these returns the end of what it wrote.
 
 inline char* put_name(NameId name, char* out) {

@@ -5,8 +5,12 @@
 namespace statsreduce {
 namespace {
 
-/// For each column, how often the summary has each value.
-using ListedValues = std::map<ColumnId, std::map<std::string_view, std::uint64_t>>;
+/// What the summary has of one column.
+struct Listed {
+  std::map<std::string_view, std::uint64_t> counts;
+  bool has_numbers = false;
+};
+using ListedValues = std::map<ColumnId, Listed>;
 
 NameId place_among(const std::vector<std::string>& sorted, std::string_view name) {
   return static_cast<NameId>(std::lower_bound(sorted.begin(), sorted.end(), name) - sorted.begin());
@@ -16,7 +20,8 @@ void list_values_below(const PathNode& parent, const std::vector<std::string>& n
   for (const auto& [name, node] : parent.children) {
     const ColumnId column = column_of(place_among(names, name));
     const auto add = [&](const FieldStats& field) {
-      for (const auto& [value, count] : field.values.counts) listed[column][value] += count;
+      for (const auto& [value, count] : field.values.counts) listed[column].counts[value] += count;
+      if (field.values.many && has_only_numbers_and_dates(field)) listed[column].has_numbers = true;
     };
     add(node.unkeyed);
     add(node.other_keys);
@@ -43,7 +48,10 @@ ColumnMaker::ColumnMaker(const KeyTable& names_of_rows, const Outline& outline) 
   ListedValues listed;
   list_values_below(outline.summary, names, listed);
   for (const auto& [input, tree] : outline.unplaced) list_values_below(tree, names, listed);
-  for (const auto& [column, counts] : listed) {
+  for (const auto& [column, own] : listed) {
+    has_numbers_[column] = own.has_numbers;
+    const auto& counts = own.counts;
+    if (counts.empty()) continue;
     std::vector<std::pair<std::string_view, std::uint64_t>> values(counts.begin(), counts.end());
     // The commonest get the codes of one byte.
     std::ranges::stable_sort(values, std::greater(), [](const auto& value) { return value.second; });
@@ -65,8 +73,9 @@ ColumnMaker::ColumnMaker(const KeyTable& names_of_rows, const Outline& outline) 
     const std::uint64_t word = cell.kind == Cell::has_hash ? cell.word : value_word(cell.text);
     if (const std::uint32_t* code = codes_[column].find(word)) return put_code(*code, put_padding(cell.omitted, out));
   }
-  const bool keeps_text =
-      cell.kind == Cell::has_text && (level == Level::names || starts_as_number(cell.text) || is_absent(cell.text));
+  const bool is_needed = level == Level::names || cell.text.empty() ||
+                         (has_numbers_[column] && (starts_as_number(cell.text) || is_absent(cell.text)));
+  const bool keeps_text = cell.kind == Cell::has_text && is_needed;
   if (keeps_text) return put_text(cell.text, put_padding(cell.omitted, out));
   return put_tagged(cell_tag::length, cell.characters(), out);
 }

@@ -21,6 +21,8 @@ class ColumnMaker {
   /// By a name's number in rows, which depends on what each thread met first.
   std::vector<NameId> sorted_names_;
   std::vector<WordTable<std::uint32_t>> codes_{kColumnIds};  ///< By column and `value_word`.
+  std::vector<bool> has_numbers_ =
+      std::vector<bool>(kColumnIds);  ///< Some field of it has many, and only those or dates.
 };
 
 }  // namespace statsreduce

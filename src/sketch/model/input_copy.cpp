@@ -2,22 +2,34 @@
 
 #include <algorithm>
 
+#include "base/memory.hpp"
+
 namespace statsreduce {
 namespace {
 
-/// A longer one would be copied as it grows.
-constexpr std::size_t kStretchBytes = 1 << 20;
+/// Past the first size, a stretch would be copied as it grows. The next one then gets the second at once.
+constexpr std::size_t kSmallStretch = 1 << 20;
+constexpr std::size_t kLargeStretch = 16 << 20;
 
 }  // namespace
 
 void InputCopy::add(KeptUnit unit, std::string_view xml) {
   const bool goes_on = unit.place() > std::exchange(last_place_, unit.place());
-  const bool is_full = goes_on && stretches_.back().xml.size() + xml.size() > kStretchBytes;
+  const bool is_full =
+      goes_on && stretches_.back().xml.size() + xml.size() > std::max(kSmallStretch, stretches_.back().xml.capacity());
   if (!goes_on || is_full) stretches_.emplace_back();
-  if (is_full) stretches_.back().xml.reserve(kStretchBytes);
+  if (is_full) reserve_large(stretches_.back().xml, kLargeStretch);
   unit.cost = static_cast<std::uint32_t>(xml.size());
   stretches_.back().units.add(unit, 1);
   stretches_.back().xml += xml;
+}
+
+void InputCopy::clear() {
+  for (Stretch& stretch : stretches_) {
+    stretch.xml.clear();
+    release_unused(stretch.xml);  // or the allocator would keep it
+  }
+  *this = {};
 }
 
 void InputCopy::merge(InputCopy&& other) {

@@ -13,6 +13,7 @@ namespace statsreduce {
 class InputCopy {
  public:
   void add(KeptUnit unit, std::string_view xml);
+  void clear();
   void merge(InputCopy&& other);
 
   [[nodiscard]] std::uint64_t units() const;

@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "statsreduce/options.hpp"
 #include "xml/markup.hpp"
 
 namespace statsreduce {
@@ -85,10 +86,23 @@ std::vector<std::string_view> SampledNode::ancestor_names() const {
   return split(std::string_view(path).substr(0, path.rfind('/')), '/');
 }
 
+std::uint32_t NodeSample::charge(const SampledNode& node) const {
+  if (capacity > SketchOptions().nodes) return 1;
+  constexpr std::size_t bytes_of_one = 640;
+  const std::string& nodes = node.neighbourhood.nodes;
+  const std::size_t own = std::min(nodes.find(Neighbourhood::kSeparator, 1), nodes.size());
+  return static_cast<std::uint32_t>(1 + (own + node.path.size()) / bytes_of_one);
+}
+
 void NodeSample::merge(NodeSample&& other) {
+  const bool shrinks = capacity != other.capacity;
   capacity = std::min(capacity, other.capacity);
   trimmed |= other.trimmed;
   kept.merge(std::move(other.kept));
+  if (shrinks) {
+    for (auto& entry : kept.entries()) entry.charge = charge(entry.item);
+    kept.raise(0);
+  }
   kept.trim(capacity);
   patches.merge(other.patches);
 }

@@ -82,6 +82,10 @@ struct NodeSample {
   /// What follows a cut at one depth, or a shard's root: the first node's neighbourhood, and the rest of its parent.
   std::map<std::uint64_t, SampledNode> patches;
 
+  /// A node with a very long tag or path counts as several, or the sample's bytes would have no bound. Its neighbours
+  /// cannot count, because some are known only later. Whoever asks for more nodes than the default gets them all.
+  [[nodiscard]] std::uint32_t charge(const SampledNode& node) const;
+
   void merge(NodeSample&& other);
 
   /// Fills the holes, once a site has all its pieces and children. What concerns the roots of `unplaced` inputs waits

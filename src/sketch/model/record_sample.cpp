@@ -42,11 +42,13 @@ void RecordSample::add(Level level, const KeptUnit& unit, std::string_view bytes
 }
 
 void RecordSample::tidy() {
-  if (!has_copy()) copy_ = {};
+  if (!has_copy()) copy_.clear();
   bool has_compacted = false;
   for (const Level level : kLevels) {
     const std::uint64_t before = held_after_tidy_[level];
-    if (held(level) < std::max<std::uint64_t>({before + before * 2 / 5, features_.size() * 3 / 4, 1 << 16})) continue;
+    if (held(level) < std::max<std::uint64_t>({before + std::min(before * 2 / 5, features_.size() * 7 / 8),
+                                               features_.size() * 3 / 4, 1 << 16}))
+      continue;
     trim(level, features_.size() / 8);  // fewer can wait for the end
     compact(level);
     has_compacted = true;
@@ -138,7 +140,7 @@ void RecordSample::put_in_order() {
 }
 
 void RecordSample::settle() {
-  if (!has_copy()) copy_ = {};
+  if (!has_copy()) copy_.clear();
   if (!features_.has_level(Level::facts)) {
     names_ = {};
     name_bytes_ = 0;
