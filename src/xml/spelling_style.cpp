@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "base/text.hpp"
+
 namespace statsreduce {
 namespace {
 
@@ -13,7 +15,7 @@ enum Way : std::uint8_t { literal, named, decimal, hexadecimal, normalised, kWay
 constexpr std::string_view kSpecial = "<>&\"'\n\t ";
 constexpr std::size_t kOtherAscii = kSpecial.size();
 constexpr std::size_t kBeyondAscii = kOtherAscii + 1;
-/// A kind that is no character: the first way is plain text, the second one CDATA section, and both are anything else.
+/// A kind that is no character. Markup within a value counts as two ways of it, and so agrees with nothing.
 constexpr std::size_t kMarkup = kBeyondAscii + 1;
 
 constexpr std::uint64_t bit(std::size_t kind, Way way) { return std::uint64_t{1} << (kind * kWays + way); }
@@ -36,12 +38,18 @@ Way way_of_reference(std::string_view reference) {
 
 }  // namespace
 
-SpellingStyle::SpellingStyle(std::string_view raw, Quoting quoting) {
+std::optional<std::string_view> within_cdata(std::string_view raw) {
   constexpr std::string_view opening = "<![CDATA[";
-  const bool is_cdata = raw.starts_with(opening) && raw.find("]]>") == raw.size() - 3;
-  ways_ = bit(kMarkup, is_cdata ? named : literal);
-  if (is_cdata) raw = raw.substr(opening.size(), raw.size() - opening.size() - 3);
-  if (!is_cdata && raw.find('<') != std::string_view::npos) ways_ |= bit(kMarkup, named);
+  constexpr std::string_view closing = "]]>";
+  if (!raw.starts_with(opening) || raw.find(closing) != raw.size() - closing.size()) return std::nullopt;
+  return trim(raw.substr(opening.size(), raw.size() - opening.size() - closing.size()));
+}
+
+SpellingStyle::SpellingStyle(std::string_view raw, Quoting quoting) {
+  const std::optional<std::string_view> inner = within_cdata(raw);
+  const bool is_cdata = inner.has_value();
+  raw = inner.value_or(raw);
+  if (!is_cdata && raw.find('<') != std::string_view::npos) ways_ = bit(kMarkup, literal) | bit(kMarkup, named);
   for (std::size_t at = 0; at < raw.size(); ++at) {
     const char c = raw[at];
     const Reference reference = c == '&' && !is_cdata ? read_reference(raw.substr(at)) : Reference{};

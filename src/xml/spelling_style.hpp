@@ -1,14 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "xml/decode.hpp"
 
 namespace statsreduce {
 
-/// Which of XML's ways to write a character some raw values use: `>` or `&gt;`, `é` or `&#233;`, CDATA or none.
-/// Values that agree on one way for each kind of character are the same text only if they are the same bytes.
+/// What a value holds, trimmed, if it is one CDATA section.
+std::optional<std::string_view> within_cdata(std::string_view raw);
+
+/// Which of XML's ways to write a character some raw values use: `>` or `&gt;`, `é` or `&#233;`.
+/// Values that agree on one way for each kind of character are the same text only if they are the same bytes,
+/// apart from a CDATA section around all of them.
 class SpellingStyle {
  public:
   SpellingStyle() = default;

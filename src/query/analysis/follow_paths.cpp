@@ -241,6 +241,8 @@ void Follower::take_step(const PathStep& step, Facts& facts, Way way) {
   };
   if (step.axis == Axis::child && !facts.places.empty() && std::ranges::all_of(facts.places, is_once_by_key)) most = 1;
   facts.most *= selects_one(step) ? 1 : std::max(most, 1.0);
+  if (reach_.sketch != nullptr && !has_met_container_)
+    facts.most = std::min(facts.most, std::max(reach_.most_in_unit(facts.places), 1.0));
 }
 
 void Follower::keep_those_after_key(const Place& key, Places& siblings) const {

@@ -84,7 +84,9 @@ double UnsampledWeight::of_size_by_features(const Expression& expression) const 
   const auto of_path = [&](const Expression& path, const auto& of_places) {
     if (path.type != Type::nodes) return kInfinity;
     const Facts found = reach_.follow(path, reach_.base.places);
-    return times(bases_for_each(path, found), of_places(found.places));
+    // A context's value may be in a unit that is kept for certain, and still count for each discarded one.
+    const double bases = bases_for_each(path, found);
+    return std::isinf(bases) ? kInfinity : times(bases, of_places(found.places));
   };
   if (expression.type == Type::nodes)
     return of_path(expression, [&](const Places& places) { return of_magnitudes(places); });
@@ -92,8 +94,11 @@ double UnsampledWeight::of_size_by_features(const Expression& expression) const 
     case Operation::count: return of_path(arguments[0], [&](const Places& places) { return of_nodes(places); });
     case Operation::string_length:
       // Nodes of which none holds another have together no more characters than their unit has bytes.
-      return of_path(arguments[0],
-                     [&](const Places& places) { return times(nesting_of(places), thresholds_.bytes()); });
+      return of_path(arguments[0], [&](const Places& places) {
+        const double by_bytes =
+            times(arguments[0].is_bare_step(Axis::self) ? 1 : nesting_of(places), thresholds_.bytes());
+        return std::min(by_bytes, times(reach_.numbers_of(expression).high, of_nodes(places)));
+      });
     case Operation::add:
     case Operation::subtract: return of_size(arguments[0]) + of_size(arguments[1]);
     case Operation::multiply:

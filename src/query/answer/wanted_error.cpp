@@ -78,7 +78,12 @@ void compare_with_wanted_error(Answer& answer, const Reach& reach) {
   if (reach.evidence == Evidence::records) {
     const double to_keep_all = Thresholds(sketch, reach.level).uniform();
     const double growth = std::min(std::pow(errors.for_planning / *wanted, 2), to_keep_all);
-    size = std::min(input, static_cast<double>(sketch.options.size) * std::max(growth, 1.0) * kMargin);
+    // Records that are large for the size are not charged in full, so up to here it gains none.
+    const Extent kept = sketch.extent(reach.level);
+    const double units = std::max(static_cast<double>(kept.units), 1.0);
+    const double least = Features::kFewestUnits * static_cast<double>(kept.bytes) / units;
+    const double margin = kMargin + 3 / std::sqrt(units);
+    size = std::min(input, std::max(static_cast<double>(sketch.options.size), least) * std::max(growth, 1.0) * margin);
   }
   const auto usual_size = static_cast<double>(SketchOptions().size);
   answer.exact_is_cheaper = size > std::clamp(kLargestUsefulPart * input, usual_size, kLargestUsefulSize);

@@ -6,7 +6,8 @@ void DistinctCounter::add_raw(std::string_view raw, Quoting quoting) {
   if (limit_ == 0) return;
   if (!is_long(raw)) return add_text(trim(is_short_and_plain(raw) ? raw : decode(raw, quoting, shared_->scratch_)));
   raw = trim(raw);
-  if (const std::uint64_t hash = value_hash(raw, seed_); hash < limit_) admit(hash, 1, raw, quoting);
+  if (const std::uint64_t hash = value_hash(within_cdata(raw).value_or(raw), seed_); hash < limit_)
+    admit(hash, 1, raw, quoting);
 }
 
 std::span<DistinctSample::Field* const> DistinctCounter::fields() {

@@ -97,6 +97,9 @@ class Features {
   /// The ids of the features that weigh a unit as a whole. They are always there.
   enum OfUnit : std::uint64_t { kUniform = 1, kElements = 2, kBytes = 3 };
 
+  /// However large they are, this many units fit `--size`.
+  static constexpr std::uint64_t kFewestUnits = 16;
+
   explicit Features(std::uint64_t size = 0);
   Features(Features&&) = default;
   Features& operator=(Features&&) = default;
@@ -146,7 +149,7 @@ class Features {
   [[nodiscard]] std::uint32_t charge(Level level, std::uint64_t cost) const {
     constexpr ByLevel<std::uint64_t> least{40, 80, 64};
     return static_cast<std::uint32_t>(
-        std::min<std::uint64_t>({std::max(cost, least[level]), size_ / 16 + 1, UINT32_MAX}));
+        std::min<std::uint64_t>({std::max(cost, least[level]), size_ / kFewestUnits + 1, UINT32_MAX}));
   }
 
   /// `other`'s units now start at `first_units`. The smaller size holds; recharging the units is the caller's job.

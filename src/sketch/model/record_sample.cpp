@@ -46,7 +46,7 @@ void RecordSample::tidy() {
   bool has_compacted = false;
   for (const Level level : kLevels) {
     const std::uint64_t before = held_after_tidy_[level];
-    if (held(level) < std::max<std::uint64_t>({before + std::min(before * 2 / 5, features_.size() * 7 / 8),
+    if (held(level) < std::max<std::uint64_t>({before + std::min(before * 2 / 5, features_.size() * 9 / 16),
                                                features_.size() * 3 / 4, 1 << 16}))
       continue;
     trim(level, features_.size() / 8);  // fewer can wait for the end

@@ -46,11 +46,13 @@ TEST(DistinctCounts, TakeAllSpellingsOfAValueForOne) {
     xml += fmt::format(
         "<a>{0}</a><a> {0}\n</a><a><![CDATA[{0}]]></a><a>é{0} &amp; co</a><a>&#233;{0} <![CDATA[&]]> co</a>", i + 1);
     xml += fmt::format("<b>{0}{1} > 0</b><b>{0}{1} &gt; 0</b>", repeat("long ", 60), i % 1000);
+    xml += fmt::format("<c>{0}{1}</c><c><![CDATA[{0}{1}]]></c>", repeat("long ", 60), i % 1000);
   }
   const SketchData sketch = sketch_of(folder.write("a.xml", xml + "</r>"), {.size = 20000});
   const Value of_short = distinct(sketch, "//a", ".");
   EXPECT_TRUE(of_short.exact);
   EXPECT_EQ(of_short.estimate, 6000);
+  EXPECT_EQ(distinct(sketch, "//c", ".").low, 1000);
   // Long values are compared as they are written, and the bounds allow for that.
   const Value of_long = distinct(sketch, "//b", ".");
   EXPECT_TRUE(!of_long.exact && covers(of_long, 1000));

@@ -98,6 +98,19 @@ TEST(Bounds, AreSharpForLengthsCountsProductsAndAnAncestorsField) {
   expect_sharp(file, "//line", {"../@price"}, 0.6);
 }
 
+TEST(Bounds, AllowForTheValueOfAContainerInEachDiscardedRecord) {
+  const TempFolder folder;
+  const std::string file =
+      folder.write("a.xml", "<root rate='3'><fx>2</fx>" + repeat("<o><p>5</p></o><o><p>6</p></o>", 10000) + "</root>");
+  const SketchData sketch = sketch_of(file, {.size = 50000});
+  for (const char* measure :
+       {"../@rate", "p * /root/@rate", "../fx", "count(..)", "count(ancestor::*)", "string-length(../fx)"}) {
+    const Query query{.base = "o", .by = {"p", "../@rate"}, .aggregates = {{Aggregate::sum, measure}}, .sort = "key"};
+    const Value value = ask(sketch, query).rows.at(0).values[0];
+    EXPECT_TRUE(covers(value, estimate_of(ask_exactly(job_for({file}), query).rows[0].values[0]))) << measure;
+  }
+}
+
 TEST(WantedError, NamesASizeThatMeetsIt) {
   const TempFolder folder;
   Random random(4);
