@@ -73,7 +73,7 @@ class CondensedReader::Cursor {
     const bool has_text = cell.kind == Cell::has_text;
     node.start = has_text ? cell.text.data() : kUnkept.data();
     node.raw_bytes = static_cast<std::uint32_t>(has_text ? cell.text.size() : kDroppedMark.size());
-    node.omitted = static_cast<std::uint32_t>(cell.omitted);
+    node.omitted = static_cast<std::uint32_t>(cell.omitted + cell.hashed_characters());
     node.end = tree_.size_;
     tree_.open_ = node.parent;
     if (reader_.has_text_nodes_ && is_leaf_element && cell.characters() > 0) add_text_of(id);

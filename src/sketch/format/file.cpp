@@ -74,20 +74,25 @@ bool is_intact(const std::string& path) {
   }
 }
 
-}  // namespace
-
-void write_sketch(const SketchData& sketch, const std::function<void(std::string_view)>& write, unsigned threads) {
+void write_sections(const SketchData& sketch, const std::function<void(std::string_view)>& write, unsigned threads,
+                    Spare spare) {
   sketch.load_samples();  // so that damage shows before the first byte goes out
   SectionWriter file(write, threads);
   file.add(section("options"), sketch.options, sketch.joins_dropped_text);
   file.add(section("outline"), static_cast<const Outline&>(sketch), sketch.within_records);
   StratumList strata;
   for (const auto& [rules, stratum] : sketch.strata)
-    strata.emplace(rules, write_stratum(file, sketch, stratum, strata.size()));
+    strata.emplace(rules, write_stratum(file, stratum, strata.size(), {sketch, sketch.options.seed, threads, spare}));
   file.add(section("strata"), strata);
   file.add_bytes(section("nodes"), to_portable(*sketch.nodes), Effort::least);
   file.add(section("distinct"), *sketch.distinct);
   file.finish();
+}
+
+}  // namespace
+
+void write_sketch(const SketchData& sketch, const std::function<void(std::string_view)>& write, unsigned threads) {
+  write_sections(sketch, write, threads, Spare::lengths);
 }
 
 bool is_sketch_file(const std::string& path) { return starts_as_sketch(read_file(path, 0, 4)); }
@@ -102,7 +107,8 @@ SketchData sketch_from_bytes(std::string bytes) {
 
 PartFormat sketch_part_format(const SketchOptions& options) {
   const auto write = [](const AnyResult& part, OutputFile& file) {
-    write_sketch(Boxed<SketchData>::unbox(part), [&](std::string_view bytes) { file.write(bytes); });
+    write_sections(
+        Boxed<SketchData>::unbox(part), [&](std::string_view bytes) { file.write(bytes); }, 1, Spare::all);
   };
   const auto read = [](const std::string& path) {
     SketchData part = read_any_format(StoredBytes::of_file(path), path, Soundness::Of::part);

@@ -11,7 +11,7 @@
 
 namespace statsreduce {
 
-/// `threads` do the compression.
+/// `threads` make the columns and compress them.
 void write_sketch(const SketchData& sketch, const std::function<void(std::string_view)>& write, unsigned threads = 1);
 
 /// Whether the file starts as a stored sketch does.

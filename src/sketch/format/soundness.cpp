@@ -27,9 +27,12 @@ void Soundness::check(const KeptUnit& unit, const Contexts& contexts) const {
   if (!is_known || !has_place) throw ReadError("a record has no place in its file");
 }
 
-void Soundness::check(const UnitList& units, const Contexts& contexts) const {
+void Soundness::check(const UnitList& units, const Contexts& contexts, const Extent& of_level) const {
   units.for_each_kind([&](const KeptUnit& unit) { check(unit, contexts); });
-  if (!units.has_possible_probabilities()) throw ReadError("a probability is not between 0 and 1");
+  const double least = of_level.whole ? 1 : 0x1p-64;
+  const auto is_possible = [&](double probability) { return probability >= least && probability <= 1; };
+  if (!std::ranges::all_of(units.probabilities(), is_possible))
+    throw ReadError("a record has an impossible probability");
 }
 
 void Soundness::check(const NodeSample& nodes) const {

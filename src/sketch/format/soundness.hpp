@@ -17,7 +17,7 @@ class Soundness {
   /// Checks all but the samples.
   Soundness(const SketchData& sketch, Of of);
 
-  void check(const UnitList& units, const Contexts& contexts) const;
+  void check(const UnitList& units, const Contexts& contexts, const Extent& of_level) const;
   void check(const KeptUnit& unit, const Contexts& contexts) const;
   void check(const NodeSample& nodes) const;
 

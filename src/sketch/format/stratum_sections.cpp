@@ -62,26 +62,26 @@ Contexts read_contexts(const StoredSections& file, SectionNames names) {
 
 }  // namespace
 
-StratumEntry write_stratum(SectionWriter& file, const SketchData& sketch, const Stratum& stratum, std::size_t number) {
+StratumEntry write_stratum(SectionWriter& file, const Stratum& stratum, std::size_t number,
+                           const TableSettings& settings) {
   const SectionNames names{number};
   StratumEntry entry;
   file.add(section(names.features()), stratum.features().without_entries());
   file.add(section(names.contexts()), stratum.contexts());
   for (const Level level : kLevels) {
     entry.extents[level] = stratum.extent(level);
-    const std::shared_ptr<const SampleTable> table =
-        stratum.table(level, sketch, sketch.options.seed, sketch.threads, Stratum::Keep::no);
+    const std::shared_ptr<const Vocabulary> vocabulary =
+        stratum.for_each_block(level, settings, [&](const Block& block) {
+          const std::size_t place = entry.blocks[level].size();
+          file.add(section(names.units(level, place)), *block.units);
+          const Effort effort = level == Level::whole ? Effort::least : Effort::fair;
+          entry.blocks[level].push_back(write_columns(file, names.columns(level, place), block.columns, effort));
+        });
     if (level == Level::facts) {
-      entry.names = table->vocabulary->names;
-      entry.dictionaries = write_columns(file, names.dictionaries(), table->vocabulary->dictionaries, Effort::fair);
+      entry.names = vocabulary->names;
+      entry.dictionaries = write_columns(file, names.dictionaries(), vocabulary->dictionaries, Effort::fair);
     }
-    for (std::size_t i = 0; i < table->blocks.size(); ++i) {
-      file.add(section(names.units(level, i)), *table->blocks[i].units);
-      const Effort effort = level == Level::whole ? Effort::least : Effort::fair;
-      entry.blocks[level].push_back(write_columns(file, names.columns(level, i), table->blocks[i].columns, effort));
-    }
-    file.add_bytes(section(names.entries(level)), entries_of(stratum.sample(), level, sketch.options.seed),
-                   Effort::fair);
+    file.add_bytes(section(names.entries(level)), entries_of(stratum.sample(), level, settings.seed), Effort::fair);
   }
   return entry;
 }
@@ -98,10 +98,10 @@ Stratum read_stratum(const OpenFile& file, StratumEntry entry, std::size_t numbe
     SampleTable table{level == Level::whole ? nullptr : vocabulary, {}};
     for (const StratumEntry::ColumnIds& columns : entry.blocks[level]) {
       const std::size_t block = table.blocks.size();
-      const auto read_units = [=](const StoredSections& open) {
+      const auto read_units = [=, extent = entry.extents[level]](const StoredSections& open) {
         UnitList units;
         open.sections.read(names.units(level, block), units);
-        open.soundness.check(units, **contexts);
+        open.soundness.check(units, **contexts, extent);
         return units;
       };
       table.blocks.push_back({read_later(file, read_units), read_columns(file, names.columns(level, block), columns)});

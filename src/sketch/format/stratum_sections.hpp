@@ -22,7 +22,8 @@ struct StratumEntry {
 };
 
 /// `number` is its place among the sketch's strata.
-StratumEntry write_stratum(SectionWriter& file, const SketchData& sketch, const Stratum& stratum, std::size_t number);
+StratumEntry write_stratum(SectionWriter& file, const Stratum& stratum, std::size_t number,
+                           const TableSettings& settings);
 
 /// It reads nothing yet.
 Stratum read_stratum(const std::shared_ptr<const StoredSections>& file, StratumEntry entry, std::size_t number,

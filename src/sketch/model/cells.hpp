@@ -29,7 +29,7 @@ using NameId = std::uint16_t;
 namespace cell_tag {
 // Below `long_text`: that many bytes of text follow.
 constexpr std::uint8_t long_text = 64;    ///< Then the number of bytes, and those.
-constexpr std::uint8_t hash = 65;         ///< Then the text's `value_word`. Only in rows.
+constexpr std::uint8_t hash = 65;         ///< Then the text's `value_word`.
 constexpr std::uint8_t length = 66;       ///< Then the number of characters.
 constexpr std::uint8_t padding = 67;      ///< Then the number of blanks that were trimmed from the next cell.
 constexpr std::uint8_t long_code = 68;    ///< Then a place in the column's dictionary. Only in columns.
@@ -100,11 +100,14 @@ inline char* put_text(std::string_view text, char* out) {
   return std::ranges::copy(text, out).out;
 }
 
-inline char* put_hash(std::string_view text, std::size_t characters, char* out) {
+inline char* put_word(std::uint64_t word, char* out) {
   *out++ = static_cast<char>(cell_tag::hash);
-  const std::uint64_t word = hashed_word(text, characters);
   std::memcpy(out, &word, sizeof word);
   return out + sizeof word;
+}
+
+inline char* put_hash(std::string_view text, std::size_t characters, char* out) {
+  return put_word(hashed_word(text, characters), out);
 }
 
 /// What a row of that level keeps of a decoded and trimmed value of at most `kLongestKeptValue` bytes.
@@ -141,16 +144,20 @@ struct Cell {
   std::uint64_t word = 0;     ///< If it has a hash.
   std::uint64_t omitted = 0;  ///< The characters that neither of those stands for.
 
-  [[nodiscard]] std::uint64_t characters() const { return omitted + (word >> 56) + count_characters(text); }
+  [[nodiscard]] std::uint64_t hashed_characters() const { return word >> 56; }
+  [[nodiscard]] std::uint64_t characters() const { return omitted + hashed_characters() + count_characters(text); }
 };
 
 /// The kinds that rows and columns share, after the tag.
-[[gnu::always_inline]] inline void read_text_or_length(std::uint8_t tag, ByteReader& bytes, Cell& cell) {
+[[gnu::always_inline]] inline void read_cell(std::uint8_t tag, ByteReader& bytes, Cell& cell) {
   if (tag < cell_tag::long_text) {
     cell.text = bytes.take(tag);
   } else if (tag == cell_tag::length) {
     cell.kind = Cell::has_length;
     cell.omitted += bytes.varint();
+  } else if (tag == cell_tag::hash) {
+    cell.kind = Cell::has_hash;
+    std::memcpy(&cell.word, bytes.take(sizeof cell.word).data(), sizeof cell.word);
   } else {
     const std::uint64_t size = bytes.varint();
     if (tag != cell_tag::long_text || size > kLongestKeptValue) ByteReader::refuse("a value is of no known kind");
@@ -178,12 +185,7 @@ class RowItems {
       cell.omitted = bytes_.varint();
       tag = bytes_.byte();
     }
-    if (tag == cell_tag::hash) {
-      cell.kind = Cell::has_hash;
-      std::memcpy(&cell.word, bytes_.take(sizeof cell.word).data(), sizeof cell.word);
-    } else {
-      read_text_or_length(tag, bytes_, cell);
-    }
+    read_cell(tag, bytes_, cell);
     return cell;
   }
 

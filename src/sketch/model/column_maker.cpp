@@ -38,7 +38,7 @@ char* put_code(std::uint32_t code, char* out) {
 
 }  // namespace
 
-ColumnMaker::ColumnMaker(const KeyTable& names_of_rows, const Outline& outline) {
+ColumnMaker::ColumnMaker(const KeyTable& names_of_rows, const Outline& outline, Spare spare) : spare_(spare) {
   std::vector<std::string>& names = vocabulary_->names;
   for (std::uint32_t name = 0; name < names_of_rows.size(); ++name) names.emplace_back(names_of_rows[name]);
   std::ranges::sort(names);
@@ -73,10 +73,11 @@ ColumnMaker::ColumnMaker(const KeyTable& names_of_rows, const Outline& outline) 
     const std::uint64_t word = cell.kind == Cell::has_hash ? cell.word : value_word(cell.text);
     if (const std::uint32_t* code = codes_[column].find(word)) return put_code(*code, put_padding(cell.omitted, out));
   }
-  const bool is_needed = level == Level::names || cell.text.empty() ||
+  const bool is_needed = level == Level::names || spare_ == Spare::all || cell.text.empty() ||
                          (has_numbers_[column] && (starts_as_number(cell.text) || is_absent(cell.text)));
   const bool keeps_text = cell.kind == Cell::has_text && is_needed;
   if (keeps_text) return put_text(cell.text, put_padding(cell.omitted, out));
+  if (spare_ == Spare::all) return put_word(cell.word, put_padding(cell.omitted, out));
   return put_tagged(cell_tag::length, cell.characters(), out);
 }
 

@@ -9,7 +9,7 @@ namespace statsreduce {
 /// hashed; any other hash becomes a length. Several threads may use it.
 class ColumnMaker {
  public:
-  ColumnMaker(const KeyTable& names_of_rows, const Outline& outline);
+  ColumnMaker(const KeyTable& names_of_rows, const Outline& outline, Spare spare);
 
   [[nodiscard]] const std::shared_ptr<Vocabulary>& vocabulary() const { return vocabulary_; }
   [[nodiscard]] Columns make(Level level, std::string_view rows) const;
@@ -17,6 +17,7 @@ class ColumnMaker {
  private:
   char* put_cell(Level level, ColumnId column, const Cell& cell, char* out) const;
 
+  Spare spare_;
   std::shared_ptr<Vocabulary> vocabulary_ = std::make_shared<Vocabulary>();
   /// By a name's number in rows, which depends on what each thread met first.
   std::vector<NameId> sorted_names_;

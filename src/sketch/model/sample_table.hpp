@@ -75,12 +75,18 @@ struct Vocabulary {
   [[nodiscard]] std::vector<std::string_view> dictionary(ColumnId id) const;
 };
 
+/// What a table of facts keeps of values that no query would read there.
+enum class Spare : std::uint8_t {
+  lengths,
+  all,  ///< For a part of a checkpoint, whose summary may yet change which those are.
+};
+
 struct SampleTable {
   std::shared_ptr<const Vocabulary> vocabulary;  ///< Null if the blocks hold XML.
   std::vector<Block> blocks;                     ///< In order of shard and offset.
 };
 
-/// Reads a column's cells in order. None has a hash.
+/// Reads a column's cells in order.
 class ColumnReader {
  public:
   ColumnReader() = default;
@@ -100,7 +106,7 @@ class ColumnReader {
       if (code >= texts_.size()) ByteReader::refuse("a code stands for no value");
       cell.text = texts_[code];
     } else {
-      read_text_or_length(tag, bytes_, cell);
+      read_cell(tag, bytes_, cell);
     }
     return cell;
   }

@@ -95,7 +95,7 @@ SampleTables SketchData::tables(Level level) const {
   SampleTables all;
   for (const auto& [rules, stratum] : strata) {
     invariant(rules.draws == SampleRules::current().draws, "we know the draws of every sample");
-    all.push_back(stratum.table(stratum.level_for(level), *this, options.seed, threads));
+    all.push_back(stratum.table(stratum.level_for(level), {*this, options.seed, threads}));
   }
   return all;
 }

@@ -1,7 +1,5 @@
 #include "sketch/model/stratum.hpp"
 
-#include "sketch/model/transpose.hpp"
-
 namespace statsreduce {
 
 Stratum::Stratum(RecordSample sample) : sample_(std::move(sample)) { measure(); }
@@ -19,13 +17,25 @@ Level Stratum::level_for(Level level) const {
   return extents_.whole.whole || !extents_[level].exists ? Level::whole : level;
 }
 
-std::shared_ptr<const SampleTable> Stratum::table(Level level, const Outline& outline, std::uint64_t seed,
-                                                  unsigned threads, Keep keep) const {
+std::shared_ptr<const SampleTable> Stratum::table(Level level, const TableSettings& settings) const {
   const std::lock_guard lock(tables_->mutex);
-  std::shared_ptr<const SampleTable> table = tables_->made[level];
-  if (!table) table = std::make_shared<SampleTable>(table_of(*sample_, level, outline, seed, threads));
-  if (keep == Keep::yes) tables_->made[level] = table;
-  return table;
+  if (!tables_->made[level]) {
+    SampleTable table;
+    table.vocabulary =
+        make_blocks(*sample_, level, settings, [&](Block&& block) { table.blocks.push_back(std::move(block)); });
+    tables_->made[level] = std::make_shared<const SampleTable>(std::move(table));
+  }
+  return tables_->made[level];
+}
+
+std::shared_ptr<const Vocabulary> Stratum::for_each_block(Level level, const TableSettings& settings,
+                                                          const std::function<void(const Block&)>& visit) const {
+  std::unique_lock lock(tables_->mutex);
+  const std::shared_ptr<const SampleTable> made = tables_->made[level];
+  lock.unlock();
+  if (!made) return make_blocks(*sample_, level, settings, visit);
+  std::ranges::for_each(made->blocks, visit);
+  return made->vocabulary;
 }
 
 RecordSample& Stratum::sample_to_change() {

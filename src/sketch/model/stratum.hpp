@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "base/lazy.hpp"
-#include "sketch/model/sample_table.hpp"
+#include "sketch/model/transpose.hpp"
 
 namespace statsreduce {
 
@@ -53,11 +53,12 @@ class Stratum {
   /// For their thresholds.
   [[nodiscard]] const Features& features() const { return stored_features_ ? **stored_features_ : sample_->features(); }
   [[nodiscard]] const Contexts& contexts() const { return stored_contexts_ ? **stored_contexts_ : sample_->contexts(); }
-  /// Whether a table that is made stays for the next question.
-  enum class Keep { yes, no };
-  /// Any thread may ask. The arguments are those of `table_of`.
-  [[nodiscard]] std::shared_ptr<const SampleTable> table(Level level, const Outline& outline, std::uint64_t seed,
-                                                         unsigned threads, Keep keep = Keep::yes) const;
+  /// Any thread may ask. It stays for the next question.
+  [[nodiscard]] std::shared_ptr<const SampleTable> table(Level level, const TableSettings& settings) const;
+  /// The same table's blocks, of which only a few are in memory at a time if it was not yet made. Returns its
+  /// vocabulary.
+  std::shared_ptr<const Vocabulary> for_each_block(Level level, const TableSettings& settings,
+                                                   const std::function<void(const Block&)>& visit) const;
 
   [[nodiscard]] const RecordSample& sample() const { return *sample_; }
   /// A call of `change` must follow before any other use.

@@ -1,7 +1,6 @@
 #include "sketch/model/transpose.hpp"
 
 #include <numeric>
-#include <optional>
 
 #include "base/invariant.hpp"
 #include "base/parallel.hpp"
@@ -81,12 +80,13 @@ std::vector<std::uint32_t> places_in_table(const RecordSample& sample, Level lev
   return places;
 }
 
-SampleTable table_of_copy(const InputCopy& copy) {
-  SampleTable table;
+void make_blocks_of_copy(const InputCopy& copy, const std::function<void(Block&&)>& take) {
   UnitList units;
   std::string xml;
   const auto end_block = [&] {
-    table.blocks.emplace_back(Block{Lazy(std::exchange(units, {})), {}}).columns.add(kMainColumn, xml);
+    Block block{Lazy(std::exchange(units, {})), {}};
+    block.columns.add(kMainColumn, xml);
+    take(std::move(block));
     xml.clear();
   };
   copy.for_each([&](const KeptUnit& unit, std::string_view bytes) {
@@ -95,7 +95,6 @@ SampleTable table_of_copy(const InputCopy& copy) {
     if (xml.size() >= kBlockBytes) end_block();
   });
   if (units.size() > 0) end_block();
-  return table;
 }
 
 /// Makes a row again of what `read_structure` tells.
@@ -112,9 +111,10 @@ struct RowRestorer {
   void close(NameId name) {
     const Cell cell = columns[column_of(name)].next();
     char* const out = row.end();
-    row.keep_until(cell.kind == Cell::has_length
-                       ? put_tagged(cell_tag::length, cell.omitted, out)
-                       : put_value(level, cell.text, count_characters(cell.text), put_padding(cell.omitted, out)));
+    if (cell.kind == Cell::has_length) return row.keep_until(put_tagged(cell_tag::length, cell.omitted, out));
+    char* const value = put_padding(cell.omitted, out);
+    row.keep_until(cell.kind == Cell::has_hash ? put_word(cell.word, value)
+                                               : put_value(level, cell.text, count_characters(cell.text), value));
   }
 };
 
@@ -134,29 +134,34 @@ void restore_rows(const Block& block, const Vocabulary& vocabulary, Level level,
 
 }  // namespace
 
-SampleTable table_of(const RecordSample& sample, Level level, const Outline& outline, std::uint64_t seed,
-                     unsigned threads) {
-  if (level == Level::whole && sample.has_copy()) return table_of_copy(sample.copy());
-  SampleTable table;
+std::shared_ptr<const Vocabulary> make_blocks(const RecordSample& sample, Level level, const TableSettings& settings,
+                                              const std::function<void(Block&&)>& take) {
+  if (level == Level::whole && sample.has_copy()) {
+    make_blocks_of_copy(sample.copy(), take);
+    return nullptr;
+  }
   const KeptUnits& kept = sample.kept(level);
-  const std::vector<double> probabilities = probabilities_of(sample, level, seed);
-  std::optional<ColumnMaker> maker;
-  if (level != Level::whole) table.vocabulary = maker.emplace(sample.names(), outline).vocabulary();
-  const std::vector<BlockRange> ranges = block_ranges(kept.units());
-  table.blocks.resize(ranges.size());
-  share_among_threads(ranges.size(), threads, [&](std::size_t i) {
-    Block& block = table.blocks[i];
+  const std::vector<double> probabilities = probabilities_of(sample, level, settings.seed);
+  const auto maker =
+      level == Level::whole ? nullptr : std::make_unique<ColumnMaker>(sample.names(), settings.outline, settings.spare);
+  const auto make = [&](const BlockRange& range, Block& block) {
     UnitList& units = *block.units;
-    for (std::size_t unit = ranges[i].first; unit < ranges[i].end; ++unit)
-      units.add(kept.units()[unit], probabilities[unit]);
-    const std::string_view bytes = kept.bytes().substr(ranges[i].first_byte, ranges[i].bytes);
+    for (std::size_t unit = range.first; unit < range.end; ++unit) units.add(kept.units()[unit], probabilities[unit]);
+    const std::string_view bytes = kept.bytes().substr(range.first_byte, range.bytes);
     if (maker) {
       block.columns = maker->make(level, bytes);
     } else {
       block.columns.add(kMainColumn, bytes);
     }
-  });
-  return table;
+  };
+  const std::vector<BlockRange> ranges = block_ranges(kept.units());
+  const std::size_t at_once = std::max(settings.threads, 1U);
+  for (std::size_t first = 0; first < ranges.size(); first += at_once) {
+    std::vector<Block> blocks(std::min(at_once, ranges.size() - first));
+    in_parallel(blocks.size(), [&](std::size_t i) { make(ranges[first + i], blocks[i]); });
+    for (Block& block : blocks) take(std::move(block));
+  }
+  return maker ? maker->vocabulary() : nullptr;
 }
 
 void restore_units(const SampleTable& table, Level level, RecordSample& sample) {

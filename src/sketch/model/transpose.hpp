@@ -6,9 +6,17 @@
 
 namespace statsreduce {
 
-/// Of a settled sample.
-SampleTable table_of(const RecordSample& sample, Level level, const Outline& outline, std::uint64_t seed,
-                     unsigned threads);
+/// What making a table needs beside the sample.
+struct TableSettings {
+  const Outline& outline;
+  std::uint64_t seed = 0;
+  unsigned threads = 1;
+  Spare spare = Spare::lengths;
+};
+
+/// Of a settled sample. It hands over one block after the other, and returns the table's vocabulary.
+std::shared_ptr<const Vocabulary> make_blocks(const RecordSample& sample, Level level, const TableSettings& settings,
+                                              const std::function<void(Block&&)>& take);
 
 /// Gives the level of an empty sample all units of the table, in its order. Throws `MalformedArchive`.
 void restore_units(const SampleTable& table, Level level, RecordSample& sample);

@@ -31,8 +31,4 @@ void UnitList::for_each_kind(const std::function<void(const KeptUnit&)>& visit) 
   for (const Run& run : runs_) visit(run.before_first());
 }
 
-bool UnitList::has_possible_probabilities() const {
-  return std::ranges::all_of(probabilities_, [](double chance) { return chance > 0 && chance <= 1; });
-}
-
 }  // namespace statsreduce

@@ -24,7 +24,7 @@ class UnitList {
 
   /// Visits one unit for each stretch that differs only in offsets and costs.
   void for_each_kind(const std::function<void(const KeptUnit&)>& visit) const;
-  [[nodiscard]] bool has_possible_probabilities() const;
+  [[nodiscard]] std::span<const double> probabilities() const { return probabilities_; }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
