@@ -16,7 +16,8 @@ CondensedReader::CondensedReader(const Block& block, const Vocabulary& vocabular
     : names_(vocabulary.names.size()),
       structure_(block.columns.bytes(kMainColumn)),
       has_text_nodes_(projection.texts() != TextNodes::none) {
-  for (NameId id = 0; id < names_.size(); ++id) {
+  const auto count = static_cast<NameId>(names_.size());
+  for (NameId id = 0; id < count; ++id) {
     const Path& path = paths_.child(paths_.document(), vocabulary.names[id]);
     if (path.is_attribute())
       names_[id].kind = is_namespace_declaration(path.name) ? Node::declaration : Node::attribute;
@@ -24,7 +25,7 @@ CondensedReader::CondensedReader(const Block& block, const Vocabulary& vocabular
     names_[id].path = &path;
     columns_.try_emplace(column_of(id), block, vocabulary, column_of(id));
   }
-  for (NameId id = 0; id < names_.size(); ++id) {
+  for (NameId id = 0; id < count; ++id) {
     if (const auto found = columns_.find(column_of(id)); found != columns_.end()) names_[id].column = &found->second;
   }
 }

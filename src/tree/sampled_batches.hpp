@@ -25,7 +25,7 @@ class SampledBlocks {
 
   [[nodiscard]] std::size_t size() const { return blocks_.size(); }
   /// Visits the units of one block that are elements.
-  void for_each_batch(std::size_t block, const Projection& projection, const BatchVisitor& visit) const;
+  void for_each_batch(std::size_t place, const Projection& projection, const BatchVisitor& visit) const;
 
  private:
   const SketchData& sketch_;

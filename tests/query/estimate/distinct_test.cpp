@@ -17,7 +17,7 @@ TEST(DistinctCounts, OfWholeFieldsAreUnbiasedAndWithinFivePercent) {
   std::string xml = "<r>";
   for (int i = 0; i < 60000; ++i) {
     xml += fmt::format("<a id='{}' at='{}'><t k='name' v='Name {}'/><t k='kind' v='{}'/></a>", i,
-                       format_time(1e9 + i / 2 * 977), i % 2 == 0 ? i : 7, i % 3);
+                       format_time(1e9 + 977 * (i - i % 2)), i % 2 == 0 ? i : 7, i % 3);
   }
   const std::string file = folder.write("a.xml", xml + "</r>");
   const std::vector<std::tuple<std::string, std::string, double>> truths{
