@@ -243,16 +243,18 @@ class Bench:
         table(["Shape", "MB", "`sketch`, MB/s", "Expat, MB/s"], rows)
 
     def memory(self) -> None:
-        """Streams of 1, 10 and 20 GB, whose counts must be exact."""
+        """Streams of 1 and 20 GB, whose counts must be exact."""
         Path("rows").write_text(self.rows)
         rows = []
-        for gigabytes in [1, 10, 20]:
+        for gigabytes in [1, 20]:
             copies = gigabytes * 10**9 // len(self.rows)
             feed = f"(echo '<r>'; for i in $(seq {copies}); do cat rows; done; echo '</r>')"
             cell = self.cell(f"{feed} | {PROGRAM} query - --base //order --format json >count.json", once=True)
             count = json.loads(Path("count.json").read_text())["rows"][0]["values"]["count"]
-            rows.append([f"{gigabytes} GB", cell, str(count["low"] == count["high"] == copies * self.rows.count("\n"))])
-        table(["Stream", "Time, memory", "Exact count"], rows)
+            is_exact = count["low"] == count["high"] == copies * self.rows.count("\n")
+            extracting = self.cell(f"{feed} | {PROGRAM} extract - {COLUMNS} --format csv", once=True)
+            rows.append([f"{gigabytes} GB", cell, str(is_exact), extracting])
+        table(["Stream", "Sketching", "Exact count", "Extracting"], rows)
 
     def ranks(self) -> None:
         """100 real ranks against one process."""

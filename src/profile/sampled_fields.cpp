@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "profile/commonest_values.hpp"
+#include "query/analysis/places.hpp"
 #include "sketch/model/thresholds.hpp"
 #include "tree/sampled_batches.hpp"
 
@@ -71,30 +72,41 @@ class SampledFields {
         if (path == nullptr || !path->field.has_many_values || path->field.kind == FieldDescription::Kind::dropped)
           continue;
         const bool is_leaf = !tree[id].in_parts && tree.first_child(id) == tree.end(id);
-        if (is_leaf) add_value(path->field, trim(tree.value(id, scratch_)), unit.probability);
+        if (is_leaf) add_value(*path, trim(tree.value(id, scratch_)), unit.probability);
       }
     }
   }
 
-  /// `unsampled` is the most that a discarded unit could add to the count of one value.
-  void finish(double unsampled) && {
-    for (auto& [field, values] : commonest_) field->commonest = std::move(values).finish(unsampled, field->count);
+  void finish(const SketchData& sketch) && {
+    // A fold has some of the paths of its name.
+    const PathIndex index(sketch.summary);
+    std::map<std::string_view, double> most_in_unit;
+    for (PathId id = 1; id < index.size(); ++id)
+      most_in_unit[index[id].name] += most_in_one_unit(index, id, sketch, true);
+    const Thresholds thresholds(sketch, Level::names);
+    for (auto& [path, values] : commonest_) {
+      const double most =
+          std::min(most_in_unit[path->name] + most_in_unit[kPool], static_cast<double>(sketch.most_elements));
+      const double unsampled = unsampled_count_weight(std::min(thresholds.elements(), most * thresholds.uniform()));
+      path->field.commonest = std::move(values).finish(unsampled, path->field.count);
+    }
   }
 
  private:
-  void add_value(FieldDescription& field, std::string_view value, double probability) {
+  void add_value(PathDescription& path, std::string_view value, double probability) {
+    FieldDescription& field = path.field;
     if (options_.histograms && field.numbers > 0) {
       const ParsedValue parsed = parse_value(value);
       if (parsed.kind == ValueKind::number) add_to(field.histogram, parsed.number, 1 / probability);
     }
     const bool is_kept = !value.empty() && !has_dropped_text(value);
     if (options_.commonest && field.longest <= kLongestKeptValue && is_kept)
-      commonest_[&field].add(value, units_, probability);
+      commonest_[&path].add(value, units_, probability);
   }
 
   FoldFinder folds_;
   const DescribeOptions& options_;
-  std::unordered_map<FieldDescription*, CommonestValues> commonest_;
+  std::unordered_map<PathDescription*, CommonestValues> commonest_;
   std::uint64_t units_ = 0;
   std::string scratch_;
 };
@@ -108,10 +120,7 @@ void add_from_sample(PathDescription& documents, const SketchData& sketch, const
   SampledFields fields(documents, options);
   for (std::size_t block = 0; block < blocks.size(); ++block)
     blocks.for_each_batch(block, everything, [&](const Batch& batch) { fields.add(batch); });
-  // A unit has a value at most once in each of its elements.
-  const Thresholds thresholds(sketch, Level::names);
-  std::move(fields).finish(unsampled_count_weight(
-      std::min(thresholds.elements(), thresholds.uniform() * static_cast<double>(sketch.most_elements))));
+  std::move(fields).finish(sketch);
 }
 
 }  // namespace statsreduce

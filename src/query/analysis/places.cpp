@@ -1,6 +1,19 @@
 #include "query/analysis/places.hpp"
 
 namespace statsreduce {
+namespace {
+
+bool is_once_per_unit(const PathIndex& index, PathId path) {
+  for (; path != 0; path = index[path].parent) {
+    const PathNode& node = *index[path].node;
+    if (index[path].is_pool()) return false;
+    if (node.records + node.containers == node.count) return true;
+    if (index.may_repeat(path, index[path].parent)) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 FieldStats field_at(const PathIndex& index, const Place& place, bool& exact) {
   const PathNode& node = *index[place.path].node;
@@ -29,6 +42,15 @@ std::optional<std::vector<FieldId>> field_ids_at(const PathIndex& index, const P
     }
   }
   return ids;
+}
+
+double most_in_one_unit(const PathIndex& index, PathId path, const Outline& outline, bool is_of_sketch) {
+  const PathIndex::Entry& entry = index[path];
+  if (entry.is_pool()) return kInfinity;
+  if (is_once_per_unit(index, path)) return 1;
+  const PathNode& element = *index[entry.is_attribute() ? entry.parent : path].node;
+  const std::uint64_t counted = is_of_sketch ? std::max(element.most_in_record, kUncountedElements) : UINT64_MAX;
+  return static_cast<double>(std::min(counted, outline.most_elements));
 }
 
 bool may_pass(const PathIndex& index, const PathStep& step, PathId id) {

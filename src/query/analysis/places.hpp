@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "outline/outline.hpp"
 #include "outline/path_index.hpp"
 #include "sketch/model/features.hpp"
 #include "xpath/expression.hpp"
@@ -34,6 +35,9 @@ std::optional<std::vector<FieldId>> field_ids_at(const PathIndex& index, const P
 inline bool is_container(const PathIndex& index, const Place& place) {
   return place.path == 0 || index[place.path].node->containers > 0;
 }
+
+/// The most nodes of a path that one unit can hold. Only the outline of a sketch has counted them.
+double most_in_one_unit(const PathIndex& index, PathId path, const Outline& outline, bool is_of_sketch);
 
 /// Whether nodes of this path can pass the step's name test. A pool may hold any.
 bool may_pass(const PathIndex& index, const PathStep& step, PathId id);

@@ -19,16 +19,6 @@ void refuse_if_surely_repeated(const Reach& reach, const CommonSteps& common) {
   if (plain && std::ranges::any_of(prefix.places, surely_repeats)) throw Error(Fault::usage, common.problem);
 }
 
-bool is_once_per_unit(const PathIndex& index, PathId path) {
-  for (; path != 0; path = index[path].parent) {
-    const PathNode& node = *index[path].node;
-    if (index[path].is_pool()) return false;
-    if (node.records + node.containers == node.count) return true;
-    if (index.may_repeat(path, index[path].parent)) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 std::string Obstacles::hints_for_refusal() const {
@@ -67,14 +57,8 @@ Facts Reach::numbers_of(const Expression& expression) const {
 
 double Reach::most_in_unit(const Places& places) const {
   double most = 0;
-  for (const Place& place : places) {
-    const PathIndex::Entry& entry = index[place.path];
-    if (place.text || entry.is_pool()) return kInfinity;
-    const PathNode& element = *index[entry.is_attribute() ? entry.parent : place.path].node;
-    const std::uint64_t counted = std::max(element.most_in_record, kUncountedElements);
-    const std::uint64_t repeated = sketch != nullptr ? std::min(counted, outline.most_elements) : outline.most_elements;
-    most += is_once_per_unit(index, place.path) ? 1 : static_cast<double>(repeated);
-  }
+  for (const Place& place : places)
+    most += place.text ? kInfinity : most_in_one_unit(index, place.path, outline, sketch != nullptr);
   return most;
 }
 
