@@ -2,6 +2,8 @@
 
 #include <array>
 #include <bit>
+#include <boost/mpl/bool.hpp>
+#include <boost/serialization/is_bitwise_serializable.hpp>
 #include <cstdint>
 #include <map>
 #include <string_view>
@@ -203,3 +205,6 @@ class Features {
 };
 
 }  // namespace statsreduce
+
+// A message between ranks has millions, and then takes them in one copy.
+BOOST_IS_BITWISE_SERIALIZABLE(statsreduce::Feature::Kept::Entry)

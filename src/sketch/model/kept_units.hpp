@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/mpl/bool.hpp>
+#include <boost/serialization/is_bitwise_serializable.hpp>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -73,3 +75,6 @@ class KeptUnits {
 };
 
 }  // namespace statsreduce
+
+// A message between ranks has up to a million, and then takes them in one copy.
+BOOST_IS_BITWISE_SERIALIZABLE(statsreduce::KeptUnit)
