@@ -98,14 +98,7 @@ void ExtractJob::make_plan() {
 
 Outline ExtractJob::summarise(bool facts, std::uint64_t bytes) {
   const Job job = job_for_first(bytes);
-  Outline outline;
-  if (facts) {
-    const SketchOptions no_sample{.size = 1024, .nodes = 0};
-    if (std::optional<SketchData> sketch = source_.run_quietly(sketch_pass(no_sample), job))
-      outline = std::move(*sketch);
-  } else {
-    outline = source_.run_quietly(outline_pass(), job).value_or(Outline());
-  }
+  Outline outline = source_.run_quietly(facts ? summary_pass() : outline_pass(), job).value_or(Outline());
   broadcast(transport_, outline);
   return outline;
 }

@@ -19,7 +19,7 @@ namespace {
 /// The draw that random bits give, rounded down to compare with rates.
 constexpr std::uint64_t as_rate(std::uint64_t bits) { return bits / (UINT64_MAX / kCertain + 1); }
 
-class SketchBuilder final : public UnitConsumer {
+class SketchBuilder : public UnitConsumer {
  public:
   SketchBuilder(UnitReader& units, const SketchOptions& options)
       : units_(units),
@@ -191,8 +191,21 @@ class SketchBuilder final : public UnitConsumer {
   ByLevel<std::vector<Admission>> admitted_;
 };
 
+/// It counts all values, and has no use for any unit.
+class SummaryBuilder final : public SketchBuilder {
+ public:
+  explicit SummaryBuilder(UnitReader& units) : SketchBuilder(units, {.size = 0, .nodes = 0}) {}
+
+  void on_small_records(std::span<const SmallRecord> /*records*/, const Splitter& /*splitter*/) override {}
+  void on_unit(const Unit& /*unit*/) override {}
+
+  static Outline finish(Outline&& outline) { return std::move(outline); }
+};
+
 }  // namespace
 
 PassOf<SketchData> sketch_pass(const SketchOptions& options) { return xml_pass<SketchBuilder>(options); }
+
+PassOf<Outline> summary_pass() { return xml_pass<SummaryBuilder>(); }
 
 }  // namespace statsreduce
