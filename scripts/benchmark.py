@@ -269,11 +269,12 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=parts, help=" ".join(parts))
     parser.add_argument("--large", type=int, default=2000)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--pubmed", type=os.path.abspath, help="a plain XML file of PubMed, for the part `extract`")
+    parser.add_argument("--pubmed", default="", help="a plain XML file of PubMed, for the part `extract`")
     arguments = parser.parse_args()
+    pubmed = os.path.abspath(arguments.pubmed) if arguments.pubmed else ""
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        bench = Bench(arguments.large, arguments.runs, arguments.pubmed)
+        bench = Bench(arguments.large, arguments.runs, pubmed)
         for part in arguments.parts:
             getattr(bench, part)()
 
